@@ -1,0 +1,203 @@
+use rand::distr::Uniform;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Binomial, Distribution};
+use rayon::prelude::*;
+
+use crate::distribution::{normal_cdf, t_quantile};
+use crate::summary::{central_interval, variance};
+use crate::{Estimate, Factor, Inference, random};
+
+/// One binomial draw costs about as much as picking this many cases one at a time.
+const PICKS_PER_BINOMIAL: usize = 16;
+
+/// A seeded, parallel bootstrap of cases, or of the clusters that they were sampled in.
+///
+/// Cases with the same data share a *pattern*. A resample is the number of times that each
+/// pattern was drawn, so with few patterns its cost does not grow with the cases.
+///
+/// ```
+/// use ai_core::{Bootstrap, Factor, Inference};
+///
+/// let passed = Factor::from_labels((0..400).map(|case| case % 4 == 0));
+/// let inference = Inference::default();
+/// let [rate] = Bootstrap::new(&passed, None).run(&inference, |counts| [counts[1] / 400.0]);
+/// let (lower, upper) = rate.estimate(ai_core::Estimate::new(0.25)).interval().unwrap();
+/// assert!((lower - 0.21).abs() < 0.01 && (upper - 0.29).abs() < 0.01);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Bootstrap {
+    /// The number of cases with each pattern.
+    counts: Vec<u32>,
+    scheme: Scheme,
+}
+
+#[derive(Clone, Debug)]
+enum Scheme {
+    /// Draw each pattern's count directly.
+    Multinomial,
+    /// Pick cases one at a time; this holds each case's pattern.
+    Cases(Vec<u32>),
+    /// Pick clusters; this holds each cluster's patterns with their counts.
+    Clusters(Vec<Vec<(u32, f64)>>),
+}
+
+impl Bootstrap {
+    /// Prepares to resample cases, given each one's `pattern` and, optionally, its `cluster`.
+    pub fn new(pattern: &Factor, cluster: Option<&Factor>) -> Self {
+        let counts = pattern.counts();
+        let scheme = match cluster {
+            Some(cluster) => {
+                let pairs = cluster.cross(pattern);
+                let mut members = vec![Vec::new(); cluster.levels()];
+                for (case, count) in pairs.first_rows().into_iter().zip(pairs.counts()) {
+                    let member = (pattern.codes()[case as usize], f64::from(count));
+                    members[cluster.codes()[case as usize] as usize].push(member);
+                }
+                Scheme::Clusters(members)
+            }
+            None if pattern.len() > PICKS_PER_BINOMIAL * counts.len() => Scheme::Multinomial,
+            None => {
+                // Sorted, so that the draws do not depend on what the cases are called.
+                let mut patterns = pattern.codes().to_vec();
+                patterns.sort_unstable();
+                Scheme::Cases(patterns)
+            }
+        };
+        Self { counts, scheme }
+    }
+
+    /// The count of each pattern in the data itself.
+    pub fn observed(&self) -> Vec<f64> {
+        self.counts.iter().map(|&count| f64::from(count)).collect()
+    }
+
+    /// The number of independent units: clusters if there are any, else cases.
+    pub fn units(&self) -> usize {
+        match &self.scheme {
+            Scheme::Clusters(members) => members.len(),
+            _ => self.counts.iter().map(|&count| count as usize).sum(),
+        }
+    }
+
+    /// Computes `N` statistics on each resample, from the count of each pattern in it.
+    /// A statistic that is not finite makes that resample unusable for it.
+    pub fn run<const N: usize>(
+        &self,
+        inference: &Inference,
+        statistics: impl Fn(&[f64]) -> [f64; N] + Sync,
+    ) -> [Replicates; N] {
+        let units = self.units();
+        let resamples: Vec<[f64; N]> = (0..inference.resamples() as u64)
+            .into_par_iter()
+            .map_init(
+                || vec![0.0; self.counts.len()],
+                |counts, resample| {
+                    self.draw(units, counts, random::stream(inference.seed(), resample));
+                    statistics(counts)
+                },
+            )
+            .collect();
+        let clustered = matches!(self.scheme, Scheme::Clusters(_));
+        std::array::from_fn(|index| Replicates {
+            values: resamples
+                .iter()
+                .map(|all| all[index])
+                .filter(|value| value.is_finite())
+                .collect(),
+            tail: expanded_tail(inference.confidence().tail(), units),
+            method: if clustered { "cluster bootstrap" } else { "case bootstrap" },
+        })
+    }
+
+    fn draw(&self, units: usize, counts: &mut [f64], mut rng: ChaCha8Rng) {
+        counts.fill(0.0);
+        let Ok(pick) = Uniform::new(0, units as u32) else { return };
+        match &self.scheme {
+            Scheme::Multinomial => {
+                let (mut to_draw, mut to_choose_from) = (units as u64, units as f64);
+                for (drawn, &count) in counts.iter_mut().zip(&self.counts) {
+                    let binomial = Binomial::new(to_draw, f64::from(count) / to_choose_from);
+                    let hits = binomial.map_or(to_draw, |binomial| binomial.sample(&mut rng));
+                    *drawn = hits as f64;
+                    to_draw -= hits;
+                    to_choose_from -= f64::from(count);
+                }
+            }
+            Scheme::Cases(patterns) => {
+                for _ in 0..units {
+                    counts[patterns[pick.sample(&mut rng) as usize] as usize] += 1.0;
+                }
+            }
+            Scheme::Clusters(members) => {
+                let mut times = vec![0.0; units];
+                (0..units).for_each(|_| times[pick.sample(&mut rng) as usize] += 1.0);
+                for (members, times) in members.iter().zip(times).filter(|(_, times)| *times > 0.0)
+                {
+                    members
+                        .iter()
+                        .for_each(|&(pattern, count)| counts[pattern as usize] += count * times);
+                }
+            }
+        }
+    }
+}
+
+/// The plain percentile interval is too narrow with few units, by the ratio of z to t and by
+/// √((n − 1)/n). This tail undoes both. One unit gives no interval.
+fn expanded_tail(tail: f64, units: usize) -> Option<f64> {
+    let n = units as f64;
+    (units > 1).then(|| normal_cdf((n / (n - 1.0)).sqrt() * t_quantile(tail, n - 1.0)))
+}
+
+/// One statistic's values over the usable resamples.
+#[derive(Clone, Debug)]
+pub struct Replicates {
+    values: Vec<f64>,
+    tail: Option<f64>,
+    method: &'static str,
+}
+
+impl Replicates {
+    /// The values, in the order of the resamples.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Adds the standard error and the expanded percentile interval to `point`.
+    pub fn estimate(&self, point: Estimate) -> Estimate {
+        let Some(tail) = self.tail else { return point };
+        point
+            .with_se(variance(&self.values).sqrt())
+            .with_interval(central_interval(&mut self.values.clone(), tail), self.method)
+            .covering_value()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn se_of_rate(bootstrap: &Bootstrap) -> f64 {
+        let [rate] = bootstrap.run(&Inference::new(0.95, 4000, 3).unwrap(), |counts| {
+            [counts[1] / counts.iter().sum::<f64>()]
+        });
+        variance(rate.values()).sqrt()
+    }
+
+    #[test]
+    fn each_scheme_gives_the_binomial_standard_error() {
+        for cases in [20, 2000] {
+            let passed = Factor::from_labels((0..cases).map(|case| case % 4 == 0));
+            let exact = (0.25 * 0.75 / f64::from(cases)).sqrt();
+            assert!((se_of_rate(&Bootstrap::new(&passed, None)) / exact - 1.0).abs() < 0.04);
+        }
+    }
+
+    #[test]
+    fn copies_within_a_cluster_add_no_precision() {
+        let cluster = Factor::from_labels((0..1000).map(|case| case / 10));
+        let passed = Factor::from_labels((0..1000).map(|case| case / 10 % 4 == 0));
+        let exact = (0.25f64 * 0.75 / 100.0).sqrt();
+        assert!((se_of_rate(&Bootstrap::new(&passed, Some(&cluster))) / exact - 1.0).abs() < 0.04);
+    }
+}

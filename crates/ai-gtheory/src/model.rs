@@ -1,0 +1,172 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// Everything that a D-study needs from a G-study. It can be saved and read back with serde.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub(crate) object: String,
+    pub(crate) objects: usize,
+    pub(crate) mean: f64,
+    pub(crate) facets: Vec<Facet>,
+    /// Coarse first.
+    pub(crate) terms: Vec<Term>,
+}
+
+/// A facet as it was observed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Facet {
+    /// Its name.
+    pub name: String,
+    /// How it counts.
+    pub kind: FacetKind,
+    /// The factors that it is nested in.
+    pub nested_in: Vec<String>,
+    /// Its distinct levels in the whole data.
+    pub levels: usize,
+    /// The levels that an object's mean effectively rests on, within each parent. The observed
+    /// G and Phi assume this size; with gaps it is a harmonic mean.
+    pub size: f64,
+    /// The size that a projection takes when it is given none.
+    pub default_size: u64,
+    /// The levels that objects draw from, if each meets only a part of them.
+    pub pool: Option<f64>,
+}
+
+/// How a facet counts towards error, and whether a D-study may resize it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FacetKind {
+    /// Its levels are a sample from many. Only this kind can be resized.
+    Random,
+    /// Its levels are the only ones of interest.
+    Fixed,
+    /// Each object lies in one of its levels, and their differences are real.
+    Grouping,
+    /// Each object met one of its levels, and their differences are error.
+    OnePerObject,
+    /// It has one level, so its variance is unknown.
+    Unvaried,
+    /// One of its interactions cannot be told from another term.
+    Confounded,
+}
+
+/// What a variance component does to an object's mean score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TermRole {
+    /// A real difference between objects.
+    Universe,
+    /// Error that reorders objects. It lowers G and Phi.
+    RelativeError,
+    /// Error that moves alike all objects that meet the same levels. It lowers Phi.
+    AbsoluteError,
+    /// The effect of fixed facets, the same in every replication.
+    Constant,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Term {
+    pub name: String,
+    pub role: TermRole,
+    pub variance: f64,
+    /// The random facets whose sizes divide it.
+    pub divided_by: Vec<usize>,
+    /// Its weight in an object's mean from the other facets, and the part that objects share.
+    pub held_weight: (f64, f64),
+    /// Its weight in the variance of the grand mean.
+    pub mean_weight: f64,
+    /// The degrees of freedom of its mean square.
+    pub df: f64,
+    /// The multiple of each later term in the expectation of that mean square.
+    pub loadings: Vec<f64>,
+}
+
+/// A term's multiple in the universe-score variance and in the two error variances.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Weights {
+    pub universe: f64,
+    pub relative: f64,
+    pub absolute: f64,
+}
+
+impl TermRole {
+    /// `own` is the term's weight in one object's mean, of which two objects have `shared` in common.
+    pub(crate) fn weights(self, own: f64, shared: f64) -> Weights {
+        let unshared = own - shared;
+        let (universe, relative, absolute) = match self {
+            Self::Universe => (shared, unshared, unshared),
+            Self::RelativeError => (0.0, own, own),
+            Self::AbsoluteError => (0.0, unshared, own),
+            Self::Constant => (0.0, unshared, unshared),
+        };
+        Weights { universe, relative, absolute }
+    }
+}
+
+impl Model {
+    /// The name of the object of measurement.
+    pub fn object(&self) -> &str {
+        &self.object
+    }
+
+    /// The number of objects observed.
+    pub fn objects(&self) -> usize {
+        self.objects
+    }
+
+    /// The estimated mean score.
+    pub fn mean(&self) -> f64 {
+        self.mean
+    }
+
+    /// The facets, as observed.
+    pub fn facets(&self) -> &[Facet] {
+        &self.facets
+    }
+
+    /// Each term's weights in a design with these sizes, one for each facet.
+    pub(crate) fn weights_at<'a>(&'a self, sizes: &'a [u64]) -> impl Iterator<Item = Weights> + 'a {
+        self.terms.iter().map(move |term| {
+            let (mut own, mut shared) = term.held_weight;
+            for &facet in &term.divided_by {
+                let size = sizes[facet] as f64;
+                own /= size;
+                shared /= size.max(self.facets[facet].pool.unwrap_or(0.0));
+            }
+            term.role.weights(own, shared)
+        })
+    }
+
+    /// The universe-score and error variances under these weights.
+    pub(crate) fn variances(&self, weights: impl Iterator<Item = Weights>) -> Weights {
+        self.terms.iter().zip(weights).fold(Weights::default(), |sum, (term, weights)| Weights {
+            universe: sum.universe + term.variance * weights.universe,
+            relative: sum.relative + term.variance * weights.relative,
+            absolute: sum.absolute + term.variance * weights.absolute,
+        })
+    }
+
+    /// Guards against a saved model that was edited or cut short.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let usable = |value: f64| value.is_finite() && value >= 0.0;
+        let sound_term = |(index, term): (usize, &Term)| {
+            let numbers =
+                [term.variance, term.held_weight.0, term.held_weight.1, term.mean_weight, term.df];
+            numbers.into_iter().chain(term.loadings.iter().copied()).all(usable)
+                && term.loadings.len() == self.terms.len() - index - 1
+                && term.divided_by.iter().all(|&facet| facet < self.facets.len())
+        };
+        let sound_facet =
+            |facet: &Facet| facet.default_size > 0 && usable(facet.size) && facet.size > 0.0;
+        let sound = !self.terms.is_empty()
+            && self.terms.iter().enumerate().all(sound_term)
+            && self.facets.iter().all(sound_facet);
+        sound.then_some(()).ok_or_else(|| {
+            Error::Invalid("the saved G-study is damaged; run the G-study again".into())
+        })
+    }
+}

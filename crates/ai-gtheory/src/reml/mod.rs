@@ -1,0 +1,218 @@
+//! Restricted maximum likelihood for a mean plus random intercepts. `docs/methods.md` has the algebra.
+
+mod criterion;
+mod dense;
+mod grid;
+mod newton;
+mod sparse;
+mod strata;
+
+use std::cell::Cell;
+
+use ai_core::Progress;
+use ai_core::summary::variance;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::criterion::Prediction;
+use self::criterion::{Criterion, Engine, Evaluation};
+use self::grid::{Grid, GridCost};
+use self::newton::{Limits, Minimum, Point, minimise};
+use self::sparse::Equations;
+pub(crate) use self::strata::Strata;
+use crate::Error;
+use crate::structure::{Census, Layout, Mask};
+
+/// The most memory that a solver may ask for.
+const MEMORY_LIMIT: f64 = 8e9;
+
+/// A way to compute the REML fit. All are exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Solver {
+    /// The mean squares of a complete grid, corrected for whatever cells are missing.
+    Grid,
+    /// Sparse mixed-model equations, for designs in which most cells are empty.
+    Sparse,
+}
+
+/// A fit, in standardised units.
+pub(crate) struct Fit {
+    pub variances: Vec<f64>,
+    /// `None` when the model leaves no residual, so that the likelihood has no maximum.
+    pub deviance: Option<f64>,
+    pub converged: bool,
+    /// The passes made over the data.
+    pub evaluations: usize,
+    pub solver: Solver,
+    /// The balanced design that carries the same information.
+    pub strata: Strata,
+    pub prediction: Prediction,
+}
+
+pub(crate) fn fit(
+    layout: &Layout,
+    census: &Census,
+    terms: &[Mask],
+    solver: Option<Solver>,
+    progress: &Progress,
+) -> Result<Fit, Error> {
+    let cells = layout.keys.len() as f64;
+    let total = variance(&layout.scores);
+    let start = vec![total / terms.len() as f64; terms.len()];
+    let typical = Strata::typical(terms, census);
+    if total == 0.0 {
+        let prediction = Prediction { mean: 0.0, pulls: vec![0.0; layout.objects.len()] };
+        return Ok(Fit {
+            variances: start,
+            deviance: None,
+            converged: true,
+            evaluations: 0,
+            solver: Solver::Grid,
+            strata: typical,
+            prediction,
+        });
+    }
+
+    let (solver, engine, mean_squares) = choose_engine(layout, census, terms, solver)?;
+    let counted = Counted { engine: engine.as_ref(), evaluations: Cell::new(0), progress };
+    let (limits, minimum) = match &mean_squares {
+        Some(strata) => {
+            let limits = Limits { residual_floor: 1e-26 * total, tolerance: 1e-14 * cells };
+            let minimum = strata.fit(start, &limits);
+            (limits, minimum)
+        }
+        None => {
+            // Below this floor the equations lose more digits than a double has to spare.
+            let limits = Limits { residual_floor: 1e-10 * total, tolerance: 1e-14 * cells };
+            let minimum = search(&counted, &typical, start, &limits, layout.keys.len());
+            (limits, minimum)
+        }
+    };
+    let Minimum { last, mut variances, converged } = minimum.ok_or(Error::Singular)?;
+
+    let residual = terms.len() - 1;
+    let no_residual = variances[residual] <= limits.residual_floor;
+    let unbounded = no_residual && last.at.gradient()[residual] * last.variances[residual] > 0.5;
+    if no_residual {
+        variances
+            .iter_mut()
+            .filter(|variance| **variance <= 10.0 * limits.residual_floor)
+            .for_each(|variance| *variance = 0.0);
+    }
+    let constant = (cells - 1.0) * std::f64::consts::TAU.ln()
+        + if mean_squares.is_some() { cells.ln() } else { 0.0 };
+    Ok(Fit {
+        variances,
+        deviance: (!unbounded).then_some(last.at.deviance + constant),
+        converged,
+        evaluations: counted.evaluations.get().max(1),
+        solver,
+        strata: typical.equivalent(&last).ok_or(Error::Singular)?,
+        prediction: engine.predict(&last.variances, &last.at),
+    })
+}
+
+type Chosen<'a> = (Solver, Box<dyn Engine + 'a>, Option<Strata>);
+
+/// The cheaper engine, with the mean squares if the data is balanced.
+fn choose_engine<'a>(
+    layout: &'a Layout,
+    census: &Census,
+    terms: &[Mask],
+    wanted: Option<Solver>,
+) -> Result<Chosen<'a>, Error> {
+    let grid = GridCost::cheapest(layout)
+        .filter(|cost| cost.bytes <= MEMORY_LIMIT && wanted != Some(Solver::Sparse));
+    let on_grid = |cost: &GridCost| -> Chosen<'a> {
+        let grid = Grid::new(layout, terms, cost.block_axis);
+        let mean_squares = grid.mean_squares();
+        (Solver::Grid, Box::new(grid), mean_squares)
+    };
+    match &grid {
+        Some(cost)
+            if wanted.is_some()
+                || layout.is_complete()
+                || cost.flops <= Equations::least_flops(layout, terms) =>
+        {
+            return Ok(on_grid(cost));
+        }
+        None if wanted == Some(Solver::Grid) => {
+            return Err(Error::TooLarge(
+                "too many cells are empty for the grid solver; use the sparse one".into(),
+            ));
+        }
+        _ => {}
+    }
+    match (Equations::new(layout, census, terms), grid) {
+        (Ok(equations), Some(cost)) if cost.flops < equations.flops() => Ok(on_grid(&cost)),
+        (Err(_), Some(cost)) => Ok(on_grid(&cost)),
+        (equations, _) => Ok((Solver::Sparse, Box::new(equations?), None)),
+    }
+}
+
+/// Minimises from `start`, and on small data from other starts too, since there the likelihood
+/// can have more than one maximum.
+fn search(
+    criterion: &Counted,
+    typical: &Strata,
+    start: Vec<f64>,
+    limits: &Limits,
+    cells: usize,
+) -> Option<Minimum> {
+    const SMALL_DATA: usize = 400;
+    let first = Point::new(criterion, start.clone())?;
+    let mut best = minimise(criterion, leap(criterion, typical, first, limits), limits);
+    let restarts = if cells <= SMALL_DATA || !best.converged { start.len().min(16) } else { 0 };
+    for favoured in (0..start.len()).rev().take(restarts) {
+        let lopsided = start
+            .iter()
+            .enumerate()
+            .map(|(term, even)| even * if term == favoured { start.len() as f64 } else { 0.05 });
+        let Some(point) = Point::new(criterion, lopsided.collect()) else { continue };
+        let other = minimise(criterion, point, limits);
+        let margin = if best.converged { 1e-8 } else { -1e-8 };
+        if other.converged && other.last.at.deviance < best.last.at.deviance - margin {
+            best = other;
+        }
+    }
+    Some(best)
+}
+
+/// Jumps to the minimum of the equivalent balanced design for as long as that gains much. Unlike
+/// a Newton step, it is right over several orders of magnitude.
+fn leap(criterion: &Counted, typical: &Strata, mut point: Point, limits: &Limits) -> Point {
+    for _ in 0..4 {
+        let Some(strata) = typical.equivalent(&point) else { break };
+        let Some((here, target)) =
+            strata.evaluate(&point.variances).zip(strata.fit(point.variances.clone(), limits))
+        else {
+            break;
+        };
+        if here.deviance - target.last.at.deviance < 1e-3 {
+            break;
+        }
+        match Point::new(criterion, target.variances) {
+            Some(next) if next.at.deviance < point.at.deviance => point = next,
+            _ => break,
+        }
+    }
+    point
+}
+
+/// Counts an engine's evaluations and reports them as progress.
+struct Counted<'a> {
+    engine: &'a dyn Engine,
+    evaluations: Cell<usize>,
+    progress: &'a Progress,
+}
+
+impl Criterion for Counted<'_> {
+    fn evaluate(&self, variances: &[f64]) -> Option<Evaluation> {
+        self.progress.report(
+            "fitting variance components",
+            self.evaluations.replace(self.evaluations.get() + 1),
+        );
+        self.engine.evaluate(variances)
+    }
+}

@@ -1,0 +1,181 @@
+//! Newton's method under lower bounds. It works in variances: in standard deviations the
+//! gradient vanishes at zero and traps the search there.
+
+use faer::Mat;
+
+use super::criterion::{Criterion, Evaluation};
+use super::dense::ScaledCholesky;
+
+const MOST_STEPS: usize = 300;
+const MOST_HALVINGS: usize = 30;
+/// The first steps are left alone, since a secant over a long step says little about its end.
+const STEPS_BEFORE_SECANTS: usize = 3;
+
+/// A point and the criterion there.
+#[derive(Clone, Debug)]
+pub(super) struct Point {
+    pub variances: Vec<f64>,
+    pub at: Evaluation,
+}
+
+impl Point {
+    pub fn new(criterion: &(impl Criterion + ?Sized), variances: Vec<f64>) -> Option<Self> {
+        let at = criterion.evaluate(&variances).filter(|at| at.deviance.is_finite())?;
+        Some(Self { variances, at })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Minimum {
+    /// The last point evaluated.
+    pub last: Point,
+    /// That point after one more step, which was too small to be worth evaluating.
+    pub variances: Vec<f64>,
+    pub converged: bool,
+}
+
+pub(super) struct Limits {
+    /// The smallest residual variance allowed; the others may reach zero.
+    pub residual_floor: f64,
+    /// Stop when a step promises less deviance than this.
+    pub tolerance: f64,
+}
+
+impl Limits {
+    fn floor(&self, term: usize, terms: usize) -> f64 {
+        if term + 1 == terms { self.residual_floor } else { 0.0 }
+    }
+}
+
+pub(super) fn minimise(
+    criterion: &(impl Criterion + ?Sized),
+    mut point: Point,
+    limits: &Limits,
+) -> Minimum {
+    // Rounding in the deviance can hide a gain of up to this size.
+    let noise = 1e4 * limits.tolerance;
+    let mut previous: Option<(Vec<f64>, Vec<f64>)> = None;
+    for steps in 0..MOST_STEPS {
+        let gradient = point.at.gradient();
+        let mut curvature = point.at.curvature.clone();
+        if let Some((variances, old_gradient)) =
+            previous.as_ref().filter(|_| steps >= STEPS_BEFORE_SECANTS)
+        {
+            correct_by_secant(
+                &mut curvature,
+                &difference(&point.variances, variances),
+                &difference(&gradient, old_gradient),
+            );
+        }
+        let Some(target) = bounded_step(&point.variances, &gradient, &curvature, limits) else {
+            break;
+        };
+        let promised = -dot(&gradient, &difference(&target, &point.variances));
+        if promised < limits.tolerance {
+            return Minimum { last: point, variances: target, converged: true };
+        }
+        let next = (0..MOST_HALVINGS).find_map(|halvings| {
+            let share = 0.5f64.powi(halvings as i32);
+            let between = point
+                .variances
+                .iter()
+                .zip(&target)
+                .map(|(from, to)| to + (1.0 - share) * (from - to));
+            let enough = point.at.deviance - 0.05 * share * promised + limits.tolerance;
+            Point::new(criterion, between.collect()).filter(|next| next.at.deviance <= enough)
+        });
+        let Some(next) = next
+            .filter(|next| next.at.deviance < point.at.deviance || promised >= noise || steps < 40)
+        else {
+            return Minimum {
+                variances: point.variances.clone(),
+                last: point,
+                converged: promised < noise,
+            };
+        };
+        previous = Some((std::mem::replace(&mut point, next).variances, gradient));
+    }
+    Minimum { variances: point.variances.clone(), last: point, converged: false }
+}
+
+/// The BFGS update. Average information can misjudge one direction badly on small data, and the
+/// last step has just measured the true curvature along it.
+fn correct_by_secant(curvature: &mut Mat<f64>, step: &[f64], change: &[f64]) {
+    let expected: Vec<f64> =
+        (0..step.len()).map(|term| dot(curvature.col_as_slice(term), step)).collect();
+    let (assumed, found) = (dot(step, &expected), dot(step, change));
+    if assumed > 0.0 && found > 0.0 {
+        // A flat stretch earns a longer step, but only so much longer.
+        let trust = (0.95 * assumed / (assumed - found)).abs().min(1.0);
+        let trust = if found < assumed { trust } else { 1.0 };
+        let change: Vec<f64> = change
+            .iter()
+            .zip(&expected)
+            .map(|(seen, guess)| guess + trust * (seen - guess))
+            .collect();
+        let found = dot(step, &change);
+        for row in 0..step.len() {
+            for column in 0..step.len() {
+                curvature[(row, column)] += change[row] * change[column] / found
+                    - expected[row] * expected[column] / assumed;
+            }
+        }
+    }
+}
+
+/// The minimum of the quadratic model within the bounds, by the active-set method.
+pub(super) fn bounded_step(
+    from: &[f64],
+    gradient: &[f64],
+    curvature: &Mat<f64>,
+    limits: &Limits,
+) -> Option<Vec<f64>> {
+    let terms = from.len();
+    let floor = |term: usize| limits.floor(term, terms);
+    let mut to = from.to_vec();
+    let mut held: Vec<bool> =
+        (0..terms).map(|term| from[term] <= floor(term) && gradient[term] >= 0.0).collect();
+    let slopes_at = |to: &[f64]| -> Vec<f64> {
+        let moved = difference(to, from);
+        (0..terms).map(|term| gradient[term] + dot(curvature.col_as_slice(term), &moved)).collect()
+    };
+    for _ in 0..4 * terms {
+        let free: Vec<usize> = (0..terms).filter(|&term| !held[term]).collect();
+        let slopes = slopes_at(&to);
+        let downhill: Vec<f64> = free.iter().map(|&term| -slopes[term]).collect();
+        let step =
+            ScaledCholesky::new(free.len(), |row, column| curvature[(free[row], free[column])])?
+                .solve(&downhill);
+
+        let room = free
+            .iter()
+            .zip(&step)
+            .filter(|(_, step)| **step < 0.0)
+            .map(|(&term, step)| ((floor(term) - to[term]) / step, term));
+        let blocker = room.filter(|(share, _)| *share < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
+        let share = blocker.map_or(1.0, |(share, _)| share);
+        for (&term, step) in free.iter().zip(&step) {
+            to[term] = (to[term] + share * step).max(floor(term));
+        }
+        if let Some((_, term)) = blocker {
+            (to[term], held[term]) = (floor(term), true);
+            continue;
+        }
+        let slopes = slopes_at(&to);
+        let pull = |term: usize| -slopes[term] / curvature[(term, term)].sqrt();
+        let eager = (0..terms).filter(|&term| held[term] && pull(term) > 1e-10);
+        match eager.max_by(|&a, &b| pull(a).total_cmp(&pull(b))) {
+            Some(term) => held[term] = false,
+            None => break,
+        }
+    }
+    to.iter().all(|variance| variance.is_finite()).then_some(to)
+}
+
+pub(super) fn dot(left: &[f64], right: &[f64]) -> f64 {
+    left.iter().zip(right).map(|(left, right)| left * right).sum()
+}
+
+fn difference(left: &[f64], right: &[f64]) -> Vec<f64> {
+    left.iter().zip(right).map(|(left, right)| left - right).collect()
+}

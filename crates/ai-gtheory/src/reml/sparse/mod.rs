@@ -1,0 +1,289 @@
+//! REML through the sparse mixed-model equations, for any pattern of cells.
+//!
+//! With Λ the standard deviations relative to the residual's, and 1 for the mean, the matrix is
+//! C = ΛZ'ZΛ + I, without the I on the mean.
+
+mod incidence;
+mod inverse;
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::sparse::SparseColMatRef;
+use faer::sparse::linalg::SupernodalThreshold;
+use faer::sparse::linalg::cholesky::{
+    CholeskySymbolicParams, LltRef, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering,
+    factorize_symbolic_cholesky,
+};
+use faer::{Conj, Mat, MatRef, Par, Side};
+
+use self::incidence::Incidence;
+use self::inverse::Supernodes;
+use super::MEMORY_LIMIT;
+use super::criterion::{Criterion, Engine, Evaluation, Prediction};
+use super::dense::{parallelism, product};
+use super::newton::dot;
+use crate::Error;
+use crate::structure::{Census, Layout, Mask};
+
+/// Stands in for a relative standard deviation of zero. It is too small to alter any sum, and
+/// the gradient there follows from the same formula as everywhere else.
+const NEGLIGIBLE: f64 = 1e-20;
+
+pub(super) struct Equations<'a> {
+    layout: &'a Layout,
+    incidence: Incidence,
+    symbolic: SymbolicCholesky<usize>,
+    /// Where the factor stores each entry of Z'Z.
+    locations: Vec<usize>,
+    par: Par,
+}
+
+impl<'a> Equations<'a> {
+    /// A lower bound on [`Equations::flops`] that needs no analysis.
+    pub fn least_flops(layout: &Layout, terms: &[Mask]) -> f64 {
+        // Scattered additions, each as slow as many flops of a matrix product.
+        60.0 * (layout.keys.len() * (terms.len() + 2).pow(2)) as f64
+    }
+
+    pub fn new(layout: &'a Layout, census: &Census, terms: &[Mask]) -> Result<Self, Error> {
+        let random = &terms[..terms.len() - 1];
+        let too_large = |bytes: f64| {
+            let largest = |terms: &mut dyn Iterator<Item = Mask>| {
+                terms.max_by_key(|&term| census.partition(term).levels)
+            };
+            let first =
+                largest(&mut layout.active.axes().map(|axis| layout.closure(Mask::of(axis))))
+                    .unwrap_or_default();
+            let culprit = largest(&mut random.iter().copied().filter(|term| !term.contains(first)))
+                .unwrap_or(first);
+            Error::TooLarge(format!(
+                "the fit needs about {:.0} GB and the limit is {:.0} GB, mostly because `{}` has {} levels \
+                 that cross with `{}`; fit fewer interactions, or a part of the data",
+                bytes / 1e9,
+                MEMORY_LIMIT / 1e9,
+                layout.term_name(culprit),
+                census.levels(culprit),
+                layout.term_name(first),
+            ))
+        };
+        let meetings: f64 =
+            random.iter().flat_map(|&a| random.iter().map(move |&b| census.levels(a | b))).sum();
+        let bytes = 40.0 * meetings + 8.0 * (layout.keys.len() * terms.len()) as f64;
+        if bytes > MEMORY_LIMIT {
+            return Err(too_large(bytes));
+        }
+        let incidence = Incidence::new(layout, random);
+        let settings = CholeskySymbolicParams {
+            supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
+            ..Default::default()
+        };
+        let symbolic = factorize_symbolic_cholesky(
+            incidence.pattern.as_ref(),
+            Side::Upper,
+            SymmetricOrdering::Amd,
+            settings,
+        )
+        .map_err(|_| too_large(MEMORY_LIMIT))?;
+        let bytes = bytes + 20.0 * symbolic.len_val() as f64;
+        if bytes > MEMORY_LIMIT {
+            return Err(too_large(bytes));
+        }
+        let supernodes = supernodes(&symbolic).ok_or(Error::Singular)?;
+        let place = symbolic.perm().ok_or(Error::Singular)?.arrays().1;
+        let locations = incidence
+            .entries()
+            .map(|(row, column)| supernodes.locate(place[row], place[column]))
+            .collect();
+        let par = parallelism(supernodes.nodes.iter().map(|node| node.width).max().unwrap_or(0));
+        Ok(Self { layout, incidence, symbolic, locations, par })
+    }
+
+    /// The cost of one evaluation.
+    pub fn flops(&self) -> f64 {
+        let of_node = |node: &inverse::Supernode| {
+            let (width, depth) = (node.width as f64, node.below.len() as f64);
+            3.0 * width * (width + depth).powi(2) + 60.0 * depth * depth + 20_000.0
+        };
+        let passes =
+            60.0 * (self.layout.keys.len() * (self.incidence.starts.len() + 1).pow(2)) as f64;
+        passes
+            + supernodes(&self.symbolic)
+                .map_or(0.0, |supernodes| supernodes.nodes.iter().map(of_node).sum())
+    }
+
+    fn factorise(&self, scales: &[f64]) -> Option<Vec<f64>> {
+        let entry = |((row, column), count): ((usize, usize), &f64)| {
+            count * scales[row] * scales[column] + f64::from(row == column && row > 0)
+        };
+        let values: Vec<f64> =
+            self.incidence.entries().zip(&self.incidence.counts).map(entry).collect();
+        let mut factor = vec![0.0; self.symbolic.len_val()];
+        let mut memory = MemBuffer::try_new(
+            self.symbolic.factorize_numeric_llt_scratch::<f64>(self.par, Default::default()),
+        )
+        .ok()?;
+        let matrix = SparseColMatRef::new(self.incidence.pattern.as_ref(), &values);
+        let stack = MemStack::new(&mut memory);
+        self.symbolic
+            .factorize_numeric_llt(
+                &mut factor,
+                matrix,
+                Side::Upper,
+                Default::default(),
+                self.par,
+                stack,
+                Default::default(),
+            )
+            .ok()?;
+        Some(factor)
+    }
+
+    /// ΛC⁻¹Λ times `right`: the effects that best explain columns with these sums by effect.
+    fn solve(&self, factor: &[f64], scales: &[f64], right: MatRef<f64>) -> Mat<f64> {
+        let mut solution = Mat::from_fn(right.nrows(), right.ncols(), |row, column| {
+            scales[row] * right[(row, column)]
+        });
+        let mut memory =
+            MemBuffer::new(self.symbolic.solve_in_place_scratch::<f64>(right.ncols(), Par::Seq));
+        LltRef::new(&self.symbolic, factor).solve_in_place_with_conj(
+            Conj::No,
+            solution.as_mut(),
+            Par::Seq,
+            MemStack::new(&mut memory),
+        );
+        Mat::from_fn(right.nrows(), right.ncols(), |row, column| {
+            scales[row] * solution[(row, column)]
+        })
+    }
+
+    /// Z' times a vector over cells.
+    fn sum_by_effect(&self, values: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.incidence.order()];
+        for (effects, value) in self.incidence.cells().zip(values) {
+            effects.iter().for_each(|&effect| sums[effect as usize] += value);
+        }
+        sums
+    }
+
+    /// The scores less the `fitted` effects, which is P y times the residual variance.
+    fn residuals(&self, fitted: &[f64]) -> Vec<f64> {
+        let residual = |(effects, score): (&[u32], &f64)| {
+            score - effects.iter().map(|&effect| fitted[effect as usize]).sum::<f64>()
+        };
+        self.incidence.cells().zip(&self.layout.scores).map(residual).collect()
+    }
+
+    /// With U the columns VₖPy, this gives U'U and Z'U.
+    fn working_moments(&self, pulls: &[f64], weighted: &[f64]) -> (Mat<f64>, Mat<f64>) {
+        const BATCH: usize = 1024;
+        let terms = self.incidence.starts.len() - 1;
+        let mut gram = Mat::zeros(terms, terms);
+        let mut sums = vec![0.0; self.incidence.order() * terms];
+        let (mut cells, mut batch) = (self.incidence.cells(), Vec::with_capacity(BATCH * terms));
+        for weighted in weighted.chunks(BATCH) {
+            batch.clear();
+            for (&own, effects) in weighted.iter().zip(&mut cells) {
+                batch.extend(effects[1..].iter().map(|&effect| pulls[effect as usize]));
+                batch.push(own);
+                let row = &batch[batch.len() - terms..];
+                for &effect in effects {
+                    sums[effect as usize * terms..]
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(sum, value)| *sum += value);
+                }
+            }
+            let columns = MatRef::from_column_major_slice(&batch, terms, weighted.len());
+            gram += product(columns, columns.transpose());
+        }
+        (gram, MatRef::from_row_major_slice(&sums, self.incidence.order(), terms).to_owned())
+    }
+
+    /// The diagonal of Z'PZ times the residual variance, as Λ⁻¹C⁻¹ΛZ'Z. The usual form, from the
+    /// diagonal of C⁻¹ alone, cancels to nothing as a variance nears zero.
+    fn projected_diagonal(&self, inverse: &[f64], scales: &[f64]) -> Vec<f64> {
+        let mut diagonal = vec![0.0; scales.len()];
+        for (((row, column), count), &location) in
+            self.incidence.entries().zip(&self.incidence.counts).zip(&self.locations)
+        {
+            diagonal[column] += inverse[location] * count * scales[row];
+            if row != column {
+                diagonal[row] += inverse[location] * count * scales[column];
+            }
+        }
+        diagonal.iter().zip(scales).map(|(sum, scale)| sum / scale).collect()
+    }
+}
+
+fn supernodes(symbolic: &SymbolicCholesky<usize>) -> Option<Supernodes<'_>> {
+    match symbolic.raw() {
+        SymbolicCholeskyRaw::Supernodal(supernodal) => Some(Supernodes::new(supernodal)),
+        SymbolicCholeskyRaw::Simplicial(_) => None,
+    }
+}
+
+impl Criterion for Equations<'_> {
+    fn evaluate(&self, variances: &[f64]) -> Option<Evaluation> {
+        let (&residual, random) = variances.split_last()?;
+        let spans: Vec<_> =
+            self.incidence.starts[1..].windows(2).map(|ends| ends[0]..ends[1]).collect();
+        let mut scales = vec![1.0; self.incidence.order()];
+        for (span, variance) in spans.iter().zip(random) {
+            scales[span.clone()].fill((variance / residual).sqrt().max(NEGLIGIBLE));
+        }
+        let mut factor = self.factorise(&scales)?;
+        let totals = self.sum_by_effect(&self.layout.scores);
+        let fitted = self
+            .solve(&factor, &scales, faer::ColRef::from_slice(&totals).as_mat())
+            .col_as_slice(0)
+            .to_vec();
+        let residuals = self.residuals(&fitted);
+        let penalty: f64 = fitted
+            .iter()
+            .zip(&scales)
+            .skip(1)
+            .map(|(effect, scale)| (effect / scale).powi(2))
+            .sum();
+        let weighted: Vec<f64> = residuals.iter().map(|value| value / residual).collect();
+        let pulls: Vec<f64> = fitted
+            .iter()
+            .zip(&scales)
+            .map(|(effect, scale)| effect / (scale * scale * residual))
+            .collect();
+        let (gram, sums) = self.working_moments(&pulls, &weighted);
+        let explained =
+            product(sums.transpose(), self.solve(&factor, &scales, sums.as_ref()).as_ref());
+
+        let supernodes = supernodes(&self.symbolic)?;
+        let df = residuals.len() as f64 - 1.0;
+        let deviance = supernodes.log_determinant(&factor)
+            + df * residual.ln()
+            + (dot(&residuals, &residuals) + penalty) / residual;
+        supernodes.invert(&mut factor);
+        let diagonal = self.projected_diagonal(&factor, &scales);
+        let mut traces: Vec<f64> = spans
+            .iter()
+            .map(|span| diagonal[span.clone()].iter().sum::<f64>() / residual)
+            .collect();
+        traces.push((df - dot(&traces, random)) / residual);
+        let mut squares: Vec<f64> =
+            spans.iter().map(|span| dot(&pulls[span.clone()], &pulls[span.clone()])).collect();
+        squares.push(dot(&weighted, &weighted));
+        Some(Evaluation {
+            deviance,
+            traces,
+            squares,
+            curvature: (gram - explained) / residual,
+            solution: fitted,
+        })
+    }
+}
+
+impl Engine for Equations<'_> {
+    fn predict(&self, variances: &[f64], at: &Evaluation) -> Prediction {
+        let residuals = self.residuals(&at.solution);
+        let pull = |cells: &std::ops::Range<usize>| {
+            residuals[cells.clone()].iter().sum::<f64>() / variances[variances.len() - 1]
+        };
+        Prediction { mean: at.solution[0], pulls: self.layout.objects.iter().map(pull).collect() }
+    }
+}

@@ -1,0 +1,173 @@
+//! Turns a design's factors into the axes of a grid. A nested factor is renumbered within its
+//! parents, so that nested and crossed designs have one shape.
+
+use std::borrow::Cow;
+
+use ai_core::Factor;
+
+use super::Mask;
+use crate::{Design, Error};
+
+/// The object's axis.
+pub(crate) const OBJECT: usize = 0;
+const MOST_FACTORS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Axis {
+    pub name: String,
+    /// The most levels that any one combination of its ancestors holds.
+    pub size: usize,
+    /// Every axis that it is nested in.
+    pub ancestors: Mask,
+    pub fixed: bool,
+    pub grouping: bool,
+}
+
+/// A facet left out because it has one level, in all or within the factors named.
+#[derive(Clone, Debug)]
+pub(crate) struct Unvaried {
+    pub name: String,
+    pub within: Vec<String>,
+    pub levels: usize,
+}
+
+/// An axis with each row's level, and each level's position along the axis.
+pub(super) struct Placed<'a> {
+    pub axis: Axis,
+    pub factor: Cow<'a, Factor>,
+    pub positions: Vec<u32>,
+}
+
+pub(super) fn place<'a>(
+    design: &Design<'a>,
+    rows: usize,
+) -> Result<(Vec<Placed<'a>>, Vec<Unvaried>), Error> {
+    check(design, rows)?;
+    let name = |index: usize| design.factors[index].0.clone();
+    let factors = apply_declared_nesting(design)?;
+    let ancestors = infer_ancestors(&factors);
+    let positions: Vec<Vec<u32>> = factors
+        .iter()
+        .zip(&ancestors)
+        .map(|(factor, &ancestors)| positions_within(factor, ancestors, &factors))
+        .collect();
+    let size = |index: usize| positions[index].iter().max().map_or(0, |&last| last as usize + 1);
+    let kept: Vec<usize> =
+        (0..factors.len()).filter(|&index| index == OBJECT || size(index) > 1).collect();
+
+    let unvaried = (0..factors.len()).filter(|index| !kept.contains(index)).map(|index| {
+        let within = ancestors[index].axes().filter(|outer| kept.contains(outer));
+        Unvaried {
+            name: name(index),
+            within: within.map(name).collect(),
+            levels: factors[index].levels(),
+        }
+    });
+    let placed = kept.iter().map(|&index| Placed {
+        axis: Axis {
+            name: name(index),
+            size: size(index),
+            ancestors: (0..kept.len()).filter(|&axis| ancestors[index].has(kept[axis])).collect(),
+            fixed: design.fixed.contains(&name(index)),
+            grouping: design.groupings.contains(&name(index)),
+        },
+        factor: factors[index].clone(),
+        positions: positions[index].clone(),
+    });
+    Ok((placed.collect(), unvaried.collect()))
+}
+
+fn check(design: &Design, rows: usize) -> Result<(), Error> {
+    if design.factors.len() > MOST_FACTORS {
+        return Err(Error::TooLarge(format!(
+            "the design has {} factors and the limit is {MOST_FACTORS}; leave some facets out",
+            design.factors.len()
+        )));
+    }
+    for (index, (name, factor)) in design.factors.iter().enumerate() {
+        if factor.len() != rows {
+            return Err(Error::Length { factor: name.clone(), rows: factor.len(), scores: rows });
+        }
+        if index_of(design, name)? != index {
+            return Err(Error::Invalid(format!("`{name}` is in the design twice; name it once")));
+        }
+        if name == "residual" {
+            return Err(Error::Invalid(
+                "`residual` is the name of the last component; rename that factor".into(),
+            ));
+        }
+    }
+    let object = &design.factors[OBJECT].0;
+    for name in design.fixed.iter().chain(&design.groupings) {
+        if index_of(design, name)? == OBJECT {
+            return Err(Error::Invalid(format!(
+                "`{object}` is the object of measurement; only a facet can be fixed"
+            )));
+        }
+    }
+    if rows == 0 {
+        return Err(Error::TooLittleData("there are no scores".into()));
+    }
+    Ok(())
+}
+
+fn index_of(design: &Design, name: &str) -> Result<usize, Error> {
+    design.factors.iter().position(|(known, _)| known == name).ok_or_else(|| Error::UnknownFacet {
+        name: name.to_owned(),
+        known: design.factors[1..].iter().map(|(known, _)| known.clone()).collect(),
+    })
+}
+
+/// Gives each declared inner factor labels that are unique to its parents.
+fn apply_declared_nesting<'a>(design: &Design<'a>) -> Result<Vec<Cow<'a, Factor>>, Error> {
+    let count = design.factors.len();
+    let mut outers = vec![Mask::EMPTY; count];
+    for (inner, outer) in &design.nested {
+        let inner = index_of(design, inner)?;
+        outers[inner] = outers[inner] | Mask::of(index_of(design, outer)?);
+    }
+    for middle in 0..count {
+        for inner in 0..count {
+            if outers[inner].has(middle) {
+                outers[inner] = outers[inner] | outers[middle];
+            }
+        }
+    }
+    let relabel = |(index, (name, factor)): (usize, &(String, &'a Factor))| {
+        if outers[index].has(index) {
+            return Err(Error::Invalid(format!(
+                "`{name}` would be nested within itself; declare the nesting one way only"
+            )));
+        }
+        let within = |inner: Cow<'a, Factor>, outer: usize| {
+            Cow::Owned(design.factors[outer].1.cross(&inner))
+        };
+        Ok(outers[index].axes().fold(Cow::Borrowed(*factor), within))
+    };
+    design.factors.iter().enumerate().map(relabel).collect()
+}
+
+/// Of two factors that group the rows identically, the later counts as nested in the earlier.
+fn infer_ancestors(factors: &[Cow<Factor>]) -> Vec<Mask> {
+    let holds = |outer: usize, inner: usize| {
+        (factors[outer].levels(), outer) < (factors[inner].levels(), inner)
+            && factors[inner].parents_in(&factors[outer]).is_ok()
+    };
+    let all = 0..factors.len();
+    all.clone().map(|inner| all.clone().filter(|&outer| holds(outer, inner)).collect()).collect()
+}
+
+fn positions_within(factor: &Factor, ancestors: Mask, factors: &[Cow<Factor>]) -> Vec<u32> {
+    if ancestors.is_empty() {
+        return (0..factor.levels() as u32).collect();
+    }
+    let rows = factor.first_rows();
+    let outers: Vec<Factor> = ancestors.axes().map(|outer| factors[outer].take(&rows)).collect();
+    let parent = Factor::cross_all(rows.len(), &outers);
+    let mut filled = vec![0; parent.levels()];
+    let next_position = |&parent: &u32| {
+        filled[parent as usize] += 1;
+        filled[parent as usize] - 1
+    };
+    parent.codes().iter().map(next_position).collect()
+}

@@ -1,0 +1,35 @@
+use std::ops::Range;
+
+use crate::column::Batch;
+use crate::{Error, Place};
+
+/// The most columns that a file may have.
+pub(crate) const MOST_COLUMNS: usize = 100_000;
+
+/// One file's records, in some format.
+pub(crate) trait Source: Send + Sync {
+    fn names(&self) -> &[String];
+
+    /// Feeds every record to copies of `empty`, which are returned in the order of the records.
+    fn scan(&self, empty: &Batch) -> Result<Vec<Batch>, Error>;
+
+    /// Where a record is, or how many there are if `row` is past the last.
+    fn place(&self, row: usize) -> Result<Place, usize>;
+}
+
+/// Cuts `span` into a piece for each thread. `cut_after` moves a cut forward to the start of a
+/// record, given where the piece begins.
+pub(crate) fn pieces(
+    span: Range<usize>,
+    cut_after: impl Fn(usize, usize) -> usize,
+) -> Vec<Range<usize>> {
+    const WORTH_A_THREAD: usize = 64 * 1024;
+    let count = (span.len() / WORTH_A_THREAD).clamp(1, rayon::current_num_threads());
+    let mut start = span.start;
+    let piece = |index: usize| {
+        let even = span.start + span.len() / count * index;
+        let end = if index == count { span.end } else { cut_after(start, even.max(start)) };
+        std::mem::replace(&mut start, end)..end
+    };
+    (1..=count).map(piece).collect()
+}

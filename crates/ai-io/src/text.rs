@@ -1,0 +1,109 @@
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+use crate::Error;
+
+/// The largest input, in bytes. Offsets into it fit in 32 bits.
+const LARGEST_FILE: u64 = 4_000_000_000;
+
+/// The content of a file, decoded from whatever encoding it was saved in.
+#[derive(Clone, Debug)]
+pub struct TextFile {
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+impl TextFile {
+    /// Reads a file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it cannot be read, is larger than 4 GB, or is not text.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = path.as_ref().display().to_string();
+        let unreadable = |cause| Error::Unreadable { file: name.clone(), cause };
+        let file = File::open(&path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        Self::from_bytes(&name, read_all(&name, file, size)?)
+    }
+
+    /// Reads a stream, such as standard input, to its end.
+    ///
+    /// # Errors
+    ///
+    /// As for [`TextFile::read`].
+    pub fn from_stream(name: &str, stream: impl Read) -> Result<Self, Error> {
+        Self::from_bytes(name, read_all(name, stream, 0)?)
+    }
+
+    /// Decodes the content of a file.
+    ///
+    /// # Errors
+    ///
+    /// As for [`TextFile::read`].
+    pub fn from_bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self, Error> {
+        let text = decode(name, bytes.into())?;
+        check_size(name, text.len() as u64)?;
+        Ok(Self { name: name.to_owned(), text })
+    }
+
+    /// The file's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its content.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+fn check_size(name: &str, size: u64) -> Result<(), Error> {
+    if size > LARGEST_FILE {
+        Err(Error::file(
+            name,
+            "the file is larger than the limit of 4 GB; leave out the columns that are not needed",
+        ))
+    } else {
+        Ok(())
+    }
+}
+
+fn read_all(name: &str, stream: impl Read, size: u64) -> Result<Vec<u8>, Error> {
+    check_size(name, size)?;
+    let unreadable = |cause| Error::Unreadable { file: name.to_owned(), cause };
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize + 1).map_err(|cause| unreadable(cause.into()))?;
+    stream.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    check_size(name, bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Error> {
+    // The detector is slow, and learns nothing from ASCII.
+    const SAMPLE: usize = 4096;
+    let sample = &bytes[Encoding::ascii_valid_up_to(&bytes).saturating_sub(16)..];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&sample[..sample.len().min(SAMPLE)], sample.len() <= SAMPLE);
+    let (text, encoding, malformed) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
+    if malformed || memchr::memchr(0, text.as_bytes()).is_some() {
+        return Err(Error::file(
+            name,
+            format!(
+                "this is not {} text throughout; save it as CSV or JSON in UTF-8",
+                encoding.name()
+            ),
+        ));
+    }
+    Ok(match text {
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).unwrap_or_default()
+        }
+        text => text.into_owned(),
+    })
+}

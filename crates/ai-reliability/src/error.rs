@@ -1,0 +1,41 @@
+use ai_core::ScoreError;
+
+/// Why ratings cannot be analysed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The scores cannot be used.
+    #[error(transparent)]
+    Scores(#[from] ScoreError),
+    /// The inputs differ in length.
+    #[error("the inputs have {0} and {1} rows; give one of each for every score")]
+    Length(usize, usize),
+    /// A rater scored a case twice.
+    #[error(
+        "the scores at indices {first} and {second} have the same case and rater; keep one, or average them"
+    )]
+    DuplicateCell {
+        /// The index of the first.
+        first: usize,
+        /// The index of the second.
+        second: usize,
+    },
+    /// A case lies in two clusters.
+    #[error(
+        "the scores at indices {first} and {second} are for one case but in two clusters; give each case one"
+    )]
+    SplitCase {
+        /// The index of a score in one cluster.
+        first: usize,
+        /// The index of a score in the other.
+        second: usize,
+    },
+    /// There is nothing to compare.
+    #[error(
+        "agreement needs at least two cases that were each scored twice or more, and the data has {0}"
+    )]
+    TooFewCases(usize),
+    /// Ratios of negative scores have no meaning.
+    #[error("the ratio level needs scores of zero or more, and one is {0}; use the interval level")]
+    NegativeRatio(f64),
+}

@@ -1,0 +1,127 @@
+//! The two-way analysis of variance of a complete panel, for any count of each row pattern.
+
+use ai_core::Scale;
+use serde::Serialize;
+
+/// A standardised mean square below this is rounding error.
+const ROUNDING: f64 = 1e-28;
+
+/// The mean squares of the cases × raters table.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MeanSquares {
+    /// Between cases.
+    pub cases: f64,
+    /// Between raters.
+    pub raters: f64,
+    /// Of the residual.
+    pub residual: f64,
+    /// Within cases: raters and residual pooled.
+    pub within: f64,
+}
+
+/// Mean squares with the table's dimensions.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Anova {
+    pub n: f64,
+    pub k: f64,
+    pub cases: f64,
+    pub raters: f64,
+    pub residual: f64,
+}
+
+impl Anova {
+    pub fn residual_df(&self) -> f64 {
+        (self.n - 1.0) * (self.k - 1.0)
+    }
+
+    pub fn within(&self) -> f64 {
+        (self.raters + (self.n - 1.0) * self.residual) / self.n
+    }
+
+    /// ICC(2,1).
+    pub fn agreement(&self) -> f64 {
+        let Self { n, k, cases, raters, residual } = *self;
+        (cases - residual) / (cases + (k - 1.0) * residual + k * (raters - residual) / n)
+    }
+
+    pub fn mean_squares(&self, scale: &Scale) -> MeanSquares {
+        let [cases, raters, residual, within] =
+            [self.cases, self.raters, self.residual, self.within()]
+                .map(|square| scale.restore_variance(square));
+        MeanSquares { cases, raters, residual, within }
+    }
+}
+
+/// Each distinct row of the table, split into its mean, the raters' offsets and what is left.
+pub(super) struct Rows {
+    means: Vec<f64>,
+    offsets: Vec<f64>,
+    /// Row after row.
+    residuals: Vec<f64>,
+    residual_squares: Vec<f64>,
+}
+
+impl Rows {
+    pub fn new(rows: &[&[u32]], values: &[f64], counts: &[f64]) -> Self {
+        let (n, k) = (counts.iter().sum::<f64>(), rows[0].len());
+        let scores =
+            |row: &[u32]| row.iter().map(|&code| values[code as usize]).collect::<Vec<f64>>();
+        let (mut means, mut residuals, mut offsets) = (Vec::new(), Vec::new(), vec![0.0; k]);
+        for (row, count) in rows.iter().zip(counts) {
+            let scores = scores(row);
+            let mean = ai_core::summary::mean(&scores);
+            residuals.extend(scores.iter().map(|score| score - mean));
+            offsets
+                .iter_mut()
+                .zip(&scores)
+                .for_each(|(offset, score)| *offset += count * (score - mean));
+            means.push(mean);
+        }
+        offsets.iter_mut().for_each(|offset| *offset /= n);
+        residuals
+            .iter_mut()
+            .zip(offsets.iter().cycle())
+            .for_each(|(residual, offset)| *residual -= offset);
+        let grand = means.iter().zip(counts).map(|(mean, count)| mean * count).sum::<f64>() / n;
+        means.iter_mut().for_each(|mean| *mean -= grand);
+        let residual_squares =
+            residuals.chunks(k).map(|row| row.iter().map(|value| value * value).sum()).collect();
+        Self { means, offsets, residuals, residual_squares }
+    }
+
+    pub fn anova(&self, counts: &[f64]) -> Anova {
+        let (mut n, mut sum, mut squares, mut residual) = (0.0, 0.0, 0.0, 0.0);
+        let mut shifts = vec![0.0; self.offsets.len()];
+        for (row, (residuals, &count)) in
+            self.residuals.chunks_exact(shifts.len()).zip(counts).enumerate()
+        {
+            n += count;
+            sum += count * self.means[row];
+            squares += count * self.means[row].powi(2);
+            residual += count * self.residual_squares[row];
+            shifts.iter_mut().zip(residuals).for_each(|(shift, value)| *shift += count * value);
+        }
+        let k = shifts.len() as f64;
+        let raters: f64 = shifts
+            .iter()
+            .zip(&self.offsets)
+            .map(|(shift, offset)| (offset + shift / n).powi(2))
+            .sum();
+        let absorbed = shifts.iter().map(|shift| shift * shift).sum::<f64>() / n;
+        let square = |total: f64, less: f64, df: f64| {
+            if total - less > (1e-13 * total).max(ROUNDING * n * k) {
+                (total - less) / df
+            } else {
+                0.0
+            }
+        };
+        Anova {
+            n,
+            k,
+            cases: square(k * squares, k * sum * sum / n, n - 1.0),
+            raters: square(n * raters, 0.0, k - 1.0),
+            residual: square(residual, absorbed, (n - 1.0) * (k - 1.0)),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The ICCs of a panel in which every rater scored every case.
+
+use ai_core::distribution::t_quantile;
+use ai_core::summary::{central_interval, variance};
+use ai_core::{Bootstrap, Estimate, Inference, PivotDraws};
+
+use super::anova::{Anova, Rows};
+use super::classical::{NO_VARIANCE, from_f_ratio, mcgraw_wong, with_average};
+use super::{Estimator, Icc, IccBootstrap};
+use crate::Ratings;
+
+pub(super) fn icc(ratings: &Ratings, inference: &Inference) -> Icc {
+    let (pattern, distinct) = ratings.patterns(&ratings.value);
+    let bootstrap = Bootstrap::new(&pattern, ratings.cluster.as_ref());
+    let observed = bootstrap.observed();
+    let rows = Rows::new(&distinct, &ratings.standard_values(), &observed);
+    let anova = rows.anova(&observed);
+    let [resampled, log_ratios] = bootstrap.run(inference, |counts| {
+        let anova = rows.anova(counts);
+        [anova.agreement(), (anova.cases / anova.residual).ln()]
+    });
+
+    let point = Estimate::or_undefined(anova.agreement(), NO_VARIANCE);
+    let inflation = design_effect(&anova, log_ratios.values(), bootstrap.units(), inference);
+    let honest = point
+        .clone()
+        .with_interval(pivot_interval(&anova, inflation, inference), "generalised pivots")
+        .covering_value();
+    let honest = with_average(honest, anova.k);
+    let tail = inference.confidence().tail();
+    Icc {
+        single: honest.single,
+        average: honest.average,
+        ratings_per_case: anova.k,
+        estimator: Estimator::Anova,
+        mcgraw_wong: mcgraw_wong(&anova, tail),
+        one_way: from_f_ratio(&anova, anova.within(), anova.n * (anova.k - 1.0), tail),
+        consistency: from_f_ratio(&anova, anova.residual, anova.residual_df(), tail),
+        bootstrap: IccBootstrap {
+            forms: with_average(resampled.estimate(point), anova.k),
+            resamples: inference.resamples(),
+            usable: resampled.values().len(),
+        },
+        mean_squares: Some(anova.mean_squares(&ratings.scale)),
+    }
+}
+
+/// How much more the F ratio varies between resamples than normal theory allows, as it does with
+/// clusters, 0/1 scores or skew. Never below 1.
+fn design_effect(anova: &Anova, log_ratios: &[f64], units: usize, inference: &Inference) -> f64 {
+    let normal_theory = 2.0 / (anova.n - 1.0) + 2.0 / anova.residual_df();
+    // The resampled variance is itself uncertain when it rests on few clusters.
+    let (units, tail) = (units as f64, inference.confidence().tail());
+    let few_units = units / (units - 1.0)
+        * (t_quantile(tail, units - 1.0) / t_quantile(tail, anova.n - 1.0)).powi(2);
+    (few_units * variance(log_ratios) / normal_theory).max(1.0)
+}
+
+fn pivot_interval(anova: &Anova, inflation: f64, inference: &Inference) -> (f64, f64) {
+    let source = PivotDraws::new(inference);
+    let cases = source.variance_ratios(0, (anova.n - 1.0) / inflation);
+    let raters = source.variance_ratios(1, anova.k - 1.0);
+    let residual = source.variance_ratios(2, anova.residual_df() / inflation);
+    let draw = |index: usize| {
+        let residual = anova.residual * residual[index];
+        Anova {
+            cases: anova.cases * cases[index],
+            raters: (anova.raters * raters[index]).max(residual),
+            residual,
+            ..*anova
+        }
+        .agreement()
+    };
+    central_interval(
+        &mut (0..cases.len()).map(draw).collect::<Vec<_>>(),
+        inference.confidence().tail(),
+    )
+}

@@ -1,0 +1,28 @@
+//! Do the raters, or the repeated runs, agree?
+//!
+//! Build [`Ratings`] once, then ask for one statistic, such as [`alpha`] or [`icc`], or for all of
+//! them with [`reliability`].
+//!
+//! ```
+//! use ai_reliability::{Inference, Level, Ratings, alpha};
+//!
+//! let ratings = Ratings::from_rows(&[[1., 1., 2.], [3., 3., 3.], [4., 5., 4.], [2., 2., f64::NAN]])?;
+//! let agreement = alpha(&ratings, Level::Ordinal, &Inference::default())?;
+//! assert!(agreement.value > Some(0.8));
+//! # Ok::<(), ai_reliability::Error>(())
+//! ```
+//!
+//! Agreement is not validity: raters can share a mistake.
+
+mod alpha;
+mod error;
+mod icc;
+mod ratings;
+mod summary;
+
+pub use ai_core::{Caveat, Estimate, Factor, Inference};
+pub use alpha::{Level, alpha};
+pub use error::Error;
+pub use icc::{Estimator, Icc, IccBootstrap, IccPair, MeanSquares, icc};
+pub use ratings::Ratings;
+pub use summary::{Reliability, reliability};

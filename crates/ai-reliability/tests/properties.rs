@@ -1,0 +1,119 @@
+//! What must hold on any panel, and on the panels where other tools print nonsense.
+
+use ai_reliability::{Error, Factor, Inference, Level, Ratings, Reliability, icc, reliability};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn analyse(rows: &[Vec<f64>], level: Level) -> Result<Reliability, Error> {
+    reliability(&Ratings::from_rows(rows)?, level, &Inference::new(0.95, 100, 0).unwrap())
+}
+
+fn panels() -> impl Strategy<Value = Vec<Vec<f64>>> {
+    (2usize..5, 0u32..3, 1u8..6).prop_flat_map(|(raters, gaps, top)| {
+        let score = prop_oneof![10 => (0..=top).prop_map(f64::from), gaps => Just(f64::NAN)];
+        prop::collection::vec(prop::collection::vec(score, raters), 2..14)
+    })
+}
+
+fn levels() -> impl Strategy<Value = Level> {
+    prop::sample::select(vec![Level::Nominal, Level::Ordinal, Level::Interval, Level::Ratio])
+}
+
+fn close(a: Option<f64>, b: Option<f64>) -> bool {
+    a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() < 1e-6)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn coefficients_are_at_most_one_and_inside_their_intervals(rows in panels(), level in levels()) {
+        let Ok(found) = analyse(&rows, level) else { return Ok(()) };
+        for estimate in [&found.alpha, &found.icc.single, &found.icc.average, &found.icc.bootstrap.forms.single] {
+            let figures = [estimate.lower, estimate.value, estimate.upper, Some(1.0 + 1e-12)];
+            prop_assert!(figures.into_iter().flatten().is_sorted(), "{estimate:?}");
+            prop_assert_eq!(estimate.value.is_none(), estimate.undefined.is_some());
+        }
+    }
+
+    #[test]
+    fn the_order_of_cases_and_raters_changes_no_estimate(rows in panels(), level in levels()) {
+        let Ok(found) = analyse(&rows, level) else { return Ok(()) };
+        let reversed: Vec<Vec<f64>> = rows.iter().rev().map(|row| row.iter().rev().copied().collect()).collect();
+        let again = analyse(&reversed, level).unwrap();
+        prop_assert_eq!(&found.alpha, &again.alpha);
+        prop_assert!(close(found.icc.single.value, again.icc.single.value));
+    }
+
+    #[test]
+    fn a_huge_offset_or_a_tiny_scale_costs_nothing(rows in panels()) {
+        let Ok(found) = analyse(&rows, Level::Interval) else { return Ok(()) };
+        for change in [|score| score + 1e14, |score| score * 1e-70] {
+            let changed: Vec<Vec<f64>> = rows.iter().map(|row| row.iter().copied().map(change).collect()).collect();
+            let again = analyse(&changed, Level::Interval).unwrap();
+            prop_assert!(close(found.alpha.value, again.alpha.value) && close(found.icc.single.value, again.icc.single.value));
+        }
+    }
+}
+
+#[test]
+fn constant_scores_are_undefined_and_not_rounding_noise() {
+    for level in [Level::Nominal, Level::Ordinal, Level::Interval, Level::Ratio] {
+        let found = analyse(&vec![vec![0.7; 3]; 7], level).unwrap();
+        assert_eq!(
+            [found.alpha.value, found.icc.single.value, found.icc.consistency.single.value],
+            [None; 3]
+        );
+    }
+}
+
+#[test]
+fn the_average_icc_is_undefined_past_its_pole() {
+    let found = icc(
+        &Ratings::from_rows(&[[1., 5., 3.], [5., 1., 3.], [3., 3., 3.1], [1., 3., 5.]]).unwrap(),
+        &Inference::default(),
+    );
+    assert!(found.single.value < Some(-0.5));
+    assert_eq!(found.average.value, None);
+}
+
+#[test]
+fn resamples_without_variance_are_counted_as_unusable() {
+    let found = icc(
+        &Ratings::from_rows(&[[1., 1.], [1., 1.], [1., 1.], [4., 5.]]).unwrap(),
+        &Inference::default(),
+    );
+    // A resample misses the one case that varies with probability (3/4)^4.
+    assert!((found.bootstrap.usable as f64 / 1000.0 - (1.0 - 0.75f64.powi(4))).abs() < 0.05);
+}
+
+#[test]
+fn copies_of_a_case_in_one_cluster_do_not_narrow_the_interval() {
+    let width = |copies: u32, clustered: bool| {
+        let rows = (0..30 * copies).flat_map(|case| [0, 1].map(|rater| (case, rater)));
+        let scores: Vec<f64> = rows
+            .clone()
+            .map(|(case, rater)| {
+                f64::from(case / copies % 5 + (case / copies * 7 + rater) % 3 * rater)
+            })
+            .collect();
+        let [case, rater, cluster] = [0, 1, 2].map(|part| {
+            Factor::from_labels(
+                rows.clone().map(|(case, rater)| [case, rater, case / copies][part]),
+            )
+        });
+        let ratings = if clustered {
+            Ratings::clustered(&case, &rater, &scores, &cluster)
+        } else {
+            Ratings::new(&case, &rater, &scores)
+        };
+        let (lower, upper) = reliability(&ratings.unwrap(), Level::Interval, &Inference::default())
+            .unwrap()
+            .alpha
+            .interval()
+            .unwrap();
+        upper - lower
+    };
+    assert!((width(16, true) / width(1, false) - 1.0).abs() < 0.15);
+    assert!(width(16, false) < 0.3 * width(1, false));
+}

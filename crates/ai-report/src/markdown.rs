@@ -1,0 +1,114 @@
+//! Markdown as GitHub renders it.
+
+use crate::{Block, Document, Table, printable};
+
+impl Document {
+    /// The report as Markdown.
+    pub fn to_markdown(&self) -> String {
+        let mut parts = vec![format!("# {}", inline(&self.title))];
+        for section in &self.sections {
+            parts.extend(
+                (!section.heading.is_empty()).then(|| format!("## {}", inline(&section.heading))),
+            );
+            parts.extend(section.blocks.iter().map(render));
+        }
+        parts.join("\n\n") + "\n"
+    }
+}
+
+fn render(block: &Block) -> String {
+    match block {
+        Block::Verdict(tone, text) => format!("**{}:** {}", tone.label(), inline(text)),
+        Block::Paragraph(text) => line(text),
+        Block::Table(table) => render_table(table),
+        Block::List { title, ranked, items } => {
+            let lead = |index: usize| if *ranked { format!("{}.", index + 1) } else { "-".into() };
+            let items: Vec<String> = items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| format!("{} {}", lead(index), line(item)))
+                .collect();
+            format!("**{}**\n\n{}", inline(title), items.join("\n"))
+        }
+    }
+}
+
+fn render_table(table: &Table) -> String {
+    let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let mut lines = vec![
+        row(table.columns.iter().map(|(heading, _)| escape(heading)).collect()),
+        row(table
+            .columns
+            .iter()
+            .map(|&(_, numeric)| if numeric { "---:" } else { "---" }.into())
+            .collect()),
+    ];
+    lines.extend(
+        table.rows.iter().map(|cells| row(cells.iter().map(|cell| escape(cell)).collect())),
+    );
+    lines.extend(table.omitted.iter().map(|note| format!("\n{}", line(note))));
+    lines.join("\n")
+}
+
+/// Text that starts a line, where a leading mark could open a list, a heading or a quote.
+fn line(text: &str) -> String {
+    let mut text = inline(text.trim_start());
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    if [". ", ") "].iter().any(|mark| digits > 0 && text[digits..].starts_with(mark))
+        || text.starts_with(['-', '+', '='])
+    {
+        text.insert(if text.starts_with(['-', '+', '=']) { 0 } else { digits }, '\\');
+    }
+    text
+}
+
+/// Keeps names in backticks as code, where nothing is markup, and escapes the rest.
+fn inline(text: &str) -> String {
+    let spans: Vec<&str> = text.split('`').collect();
+    let adjacent = spans.len() > 2 && spans[1..spans.len() - 1].contains(&"");
+    if spans.len() % 2 == 0 || adjacent {
+        return escape(text);
+    }
+    let span = |(index, span): (usize, &&str)| {
+        if index % 2 == 1 { format!("`{}`", printable(span)) } else { escape(span) }
+    };
+    spans.iter().enumerate().map(span).collect()
+}
+
+fn escape(text: &str) -> String {
+    let text = printable(text);
+    let mut out = String::with_capacity(text.len());
+    for (at, letter) in text.char_indices() {
+        // Bare addresses become links, and @names notify people.
+        let links = (letter == ':' && text[at..].starts_with("://"))
+            || (letter == '.' && text[..at].ends_with("www"));
+        if links || "\\`*_[]<>|&~#$!@".contains(letter) {
+            out.push('\\');
+        }
+        out.push(letter);
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Document, Section, Table};
+
+    #[test]
+    fn labels_stay_text() {
+        let label = "<b>A & B</b>|\u{1b}[31m\n# [x](http://e.example)";
+        let section = Section::new("")
+            .paragraph(format!("1. `a_b` and {label}"))
+            .paragraph("`` `<i>")
+            .table(Table::new(["x"]).row([label]));
+        let document = Document::new("t").section(section);
+        let escaped = r"\<b\>A \& B\</b\>\|\\u{1b}\[31m\\n\# \[x\](http\://e.example)";
+        assert_eq!(
+            document.to_markdown(),
+            format!(
+                "# t\n\n1\\. `a_b` and {escaped}\n\n\\`\\` \\`\\<i\\>\n\n| x |\n| --- |\n| {escaped} |\n"
+            )
+        );
+        assert!(!document.to_text(100).contains('\u{1b}'));
+    }
+}

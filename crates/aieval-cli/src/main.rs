@@ -1,0 +1,93 @@
+//! The `aieval` command: arguments in, a report and an exit status out.
+
+mod arguments;
+mod options;
+mod output;
+mod progress;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use aieval::io::TextFile;
+use aieval::report::{Section, printable};
+use aieval::{Command, Demo};
+use anyhow::{Context, Result, bail};
+use clap::ArgMatches;
+
+use crate::output::Destination;
+use crate::progress::Spinner;
+
+/// The exit status for bad input or usage.
+const BAD_INPUT: u8 = 2;
+
+fn main() -> ExitCode {
+    let matches = arguments::command_line().get_matches();
+    match execute(&matches) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // There is nowhere left to report a closed standard error.
+            let _ = writeln!(std::io::stderr(), "error: {}", printable(&format!("{error:#}")));
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}
+
+fn execute(matches: &ArgMatches) -> Result<()> {
+    let (name, matches) = matches.subcommand().context("name a command")?;
+    if let Some(&threads) = matches.get_one::<u16>("threads") {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    match Command::ALL.into_iter().find(|command| command.name() == name) {
+        Some(command) => analyse(command, matches),
+        None => demo(matches),
+    }
+}
+
+fn analyse(command: Command, matches: &ArgMatches) -> Result<()> {
+    let paths: Vec<&PathBuf> = matches.get_many("FILE").into_iter().flatten().collect();
+    let destination = Destination::new(matches, &paths)?;
+    let mut spec = arguments::spec(matches)?;
+    let spinner = Spinner::start();
+    spec.progress = spinner.progress();
+    let files = paths.iter().map(|path| read(path)).collect::<Result<_>>()?;
+    let outcome = aieval::run_files(command, files, &spec)?;
+    drop(spinner);
+    destination.write(&outcome, || outcome.document())
+}
+
+fn read(path: &Path) -> Result<TextFile> {
+    if path.is_dir() {
+        bail!("{} is a folder; name the files in it", path.display());
+    }
+    Ok(if path == Path::new("-") {
+        TextFile::from_stream("standard input", std::io::stdin().lock())
+    } else {
+        TextFile::read(path)
+    }?)
+}
+
+fn demo(matches: &ArgMatches) -> Result<()> {
+    let chosen = matches.get_one::<String>("NAME");
+    let demo = Demo::ALL
+        .into_iter()
+        .find(|demo| chosen.is_none_or(|name| name == demo.name))
+        .context("there is no such demo")?;
+    let destination = Destination::new(matches, &[])?;
+    let mut about = demo.about.to_owned();
+    if let Some(folder) = matches.get_one::<PathBuf>("write") {
+        output::write_new_files(folder, demo.files)?;
+        let options: String =
+            demo.options.iter().map(|(option, value)| format!(" --{option} {value}")).collect();
+        about += &format!(
+            " It is saved; audit it again with `aieval audit {}{options}`.",
+            folder.join(demo.files[0].0).display()
+        );
+    }
+    let outcome = demo.audit(arguments::spec(matches)?)?;
+    destination.write(&outcome, || {
+        let mut document = outcome.document();
+        document.sections.insert(0, Section::new("").paragraph(about));
+        document
+    })
+}

@@ -1,0 +1,150 @@
+//! The options that become settings of a [`Spec`](aieval::Spec), with their help.
+
+use aieval::Command;
+
+pub struct Setting {
+    pub name: &'static str,
+    pub value: &'static str,
+    pub repeatable: bool,
+    pub help: &'static str,
+}
+
+pub struct Group {
+    pub heading: &'static str,
+    /// The commands that take these options, besides `audit`; all of them if empty.
+    pub commands: &'static [Command],
+    pub settings: &'static [Setting],
+}
+
+const fn once(name: &'static str, value: &'static str, help: &'static str) -> Setting {
+    Setting { name, value, repeatable: false, help }
+}
+
+const fn many(name: &'static str, value: &'static str, help: &'static str) -> Setting {
+    Setting { name, value, repeatable: true, help }
+}
+
+pub const INTERVALS: Group = Group {
+    heading: "Intervals",
+    commands: &[],
+    settings: &[
+        once("confidence-level", "LEVEL", "The confidence level of every interval [default: 0.95]"),
+        once("resamples", "N", "Bootstrap resamples [default: 1000]"),
+        once("seed", "N", "The seed of all resampling [default: 0]"),
+    ],
+};
+
+/// Settings are applied in this order, so `object` comes before `design`.
+pub const GROUPS: &[Group] = &[
+    Group {
+        heading: "Rows",
+        commands: &[],
+        settings: &[
+            many("by", "COLUMNS", "Give one result for each value"),
+            many("where", "COL=VALUE", "Keep matching rows; != leaves them out. Repeatable"),
+            once(
+                "duplicates",
+                "first|last|mean",
+                "What to do with several rows for one cell [default: refuse]",
+            ),
+            once("order", "A,B,C", "The order of word labels, lowest first"),
+            once(
+                "decimal",
+                "point|comma",
+                "The decimal mark, where a number such as 1,234 could have either",
+            ),
+            once(
+                "label-case",
+                "keep|ignore",
+                "Whether labels that differ only in case or spacing differ [default: refuse]",
+            ),
+        ],
+    },
+    Group {
+        heading: "Agreement",
+        commands: &[Command::Reliability],
+        settings: &[once(
+            "level",
+            "nominal|ordinal|interval|ratio",
+            "What a difference in scores means [default: ordinal for whole numbers, interval for others, nominal for words]",
+        )],
+    },
+    Group {
+        heading: "Design",
+        commands: &[Command::GStudy, Command::DStudy],
+        settings: &[
+            once("object", "COL", "What is being measured [default: the case]"),
+            many(
+                "facets",
+                "COLUMNS",
+                "The conditions of measurement [default: the other identifying roles]",
+            ),
+            once(
+                "design",
+                "NOTATION",
+                "Object, facets and nesting at once, as in 'person x (rater:task)'",
+            ),
+            many(
+                "nested",
+                "INNER:OUTER",
+                "Each OUTER has its own INNERs, although their labels are reused",
+            ),
+            many("fixed", "COL", "A facet whose observed levels are the only ones of interest"),
+            once("interactions", "all|object|none", "The interactions to model [default: all]"),
+            once(
+                "cutpoint",
+                "X",
+                "A score from X up is a pass; reports how dependable that decision is",
+            ),
+        ],
+    },
+    Group {
+        heading: "Planning",
+        commands: &[Command::DStudy],
+        settings: &[
+            many(
+                "n",
+                "COL=SIZES",
+                "Project a facet to 8, 1..10 or 2,4,8 levels. Repeat it for a grid",
+            ),
+            once("coefficient", "g|phi", "What --budget should maximise [default: phi]"),
+            once(
+                "target",
+                "phi=X|g=X",
+                "Find the cheapest design that reaches X [default: phi=0.8, without --n or --budget]",
+            ),
+            once("budget", "X", "Find the best design that costs at most X"),
+            many(
+                "cost",
+                "COL=X",
+                "The cost of each level of a facet, or of each `observation` [default: observation=1, if no cost is given]",
+            ),
+            once("objects", "N", "Price a study of N objects [default: 1]"),
+            many("min", "COL=N", "The fewest levels that a plan may have"),
+            many("max", "COL=N", "The most levels that a plan may have"),
+        ],
+    },
+    INTERVALS,
+];
+
+/// What a command answers, and a way to call it.
+pub fn about(command: Command) -> (&'static str, &'static str) {
+    match command {
+        Command::Reliability => (
+            "Do the raters, or the repeated runs, agree?",
+            "ratings.csv --rater judge --score coherence,fluency",
+        ),
+        Command::GStudy => (
+            "Where does the variance come from?",
+            "runs.csv --object model --facets case,prompt,run",
+        ),
+        Command::DStudy => (
+            "How many cases, prompts, judges and runs are enough, and what is the cheapest design?",
+            "runs.csv --object model --target g=0.9 --max prompt=10",
+        ),
+        _ => (
+            "Can I trust this eval? Runs every analysis that the columns support",
+            "ratings.csv -o report.md",
+        ),
+    }
+}

@@ -1,0 +1,112 @@
+//! Where a report goes, and in which form.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use aieval::Outcome;
+use aieval::report::Document;
+use anyhow::{Context, Result, bail};
+use clap::ArgMatches;
+
+const TEXT_WIDTH: usize = 100;
+
+#[derive(Clone, Copy)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+pub struct Destination {
+    format: Format,
+    file: Option<PathBuf>,
+}
+
+impl Destination {
+    /// Checks the destination before any work is done.
+    pub fn new(matches: &ArgMatches, inputs: &[&PathBuf]) -> Result<Self> {
+        let file =
+            matches.get_one::<PathBuf>("output").filter(|file| *file != Path::new("-")).cloned();
+        let extension = file
+            .as_ref()
+            .and_then(|file| file.extension())
+            .map(|extension| extension.to_string_lossy().into_owned());
+        let format = match matches
+            .get_one::<String>("format")
+            .or(extension.as_ref())
+            .map(|name| name.to_lowercase())
+            .as_deref()
+        {
+            None | Some("text" | "txt") => Format::Text,
+            Some("markdown" | "md") => Format::Markdown,
+            Some("json") => Format::Json,
+            Some(other) => bail!(
+                "-o: a report cannot be written as .{other}; use .txt, .md or .json, or pass --format"
+            ),
+        };
+        if let Some(existing) = file.as_ref().and_then(|file| file.canonicalize().ok())
+            && let Some(input) = inputs
+                .iter()
+                .find(|input| input.canonicalize().is_ok_and(|input| input == existing))
+        {
+            bail!(
+                "-o: the report would replace the input {}; choose another name",
+                input.display()
+            );
+        }
+        Ok(Self { format, file })
+    }
+
+    pub fn write(&self, outcome: &Outcome, document: impl FnOnce() -> Document) -> Result<()> {
+        let report = match self.format {
+            Format::Text => document().to_text(TEXT_WIDTH),
+            Format::Markdown => document().to_markdown(),
+            Format::Json => outcome.to_json(),
+        };
+        match &self.file {
+            Some(file) => {
+                replace(file, &report).with_context(|| format!("cannot write {}", file.display()))
+            }
+            None => match io::stdout().lock().write_all(report.as_bytes()) {
+                // A reader such as `head` has seen enough.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+                written => written.context("cannot write the report"),
+            },
+        }
+    }
+}
+
+/// Leaves either the old content or the whole of the new.
+fn replace(file: &Path, content: &str) -> io::Result<()> {
+    let existing = fs::metadata(file).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return fs::write(file, content);
+    }
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let folder = file.parent().unwrap_or(&file);
+    fs::metadata(folder)?;
+    // Made like any new file, since a temporary one would be readable by its owner alone.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.write_all(content.as_bytes())?;
+    draft.persist(&file).map(drop).map_err(|error| error.error)
+}
+
+/// Writes files into a folder, unless that would replace something else.
+pub fn write_new_files(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
+    for (name, content) in files {
+        if fs::read(folder.join(name)).is_ok_and(|existing| existing != content.as_bytes()) {
+            bail!(
+                "{} exists and differs from the demo's; move it, or choose another folder",
+                folder.join(name).display()
+            );
+        }
+    }
+    let written = fs::create_dir_all(folder).and_then(|()| {
+        files.iter().try_for_each(|(name, content)| replace(&folder.join(name), content))
+    });
+    written.with_context(|| format!("cannot write to {}", folder.display()))
+}

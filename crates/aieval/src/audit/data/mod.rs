@@ -1,0 +1,14 @@
+//! From a table to the rows that one analysis sees.
+
+mod cells;
+mod columns;
+mod frame;
+mod ledger;
+mod scores;
+mod select;
+
+pub(crate) use columns::{Columns, Key};
+pub(crate) use frame::Frame;
+pub(crate) use ledger::Ledger;
+pub(crate) use scores::Scored;
+pub(crate) use select::{check_labels, filter, slices};

@@ -1,0 +1,50 @@
+use ai_io::TextFile;
+
+use crate::{Command, Error, Outcome, Spec, run_files};
+
+/// A data set that comes with aieval.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Demo {
+    /// Its name.
+    pub name: &'static str,
+    /// What it holds, and whose it is.
+    pub about: &'static str,
+    /// The name and content of its table, then of any licence that must travel with it.
+    pub files: &'static [(&'static str, &'static str)],
+    /// The options that it is audited with.
+    pub options: &'static [(&'static str, &'static str)],
+}
+
+impl Demo {
+    /// Every demo; the first is the default.
+    pub const ALL: [Self; 2] = [
+        Self {
+            name: "summeval",
+            about: "Real data: three experts rated the coherence of 100 news articles' summaries by 16 systems, \
+                    from 1 to 5 (SummEval, Fabbri et al. 2020, MIT licence).",
+            files: &[
+                ("summeval.csv", include_str!("../../demo/summeval.csv")),
+                ("summeval-LICENSE.txt", include_str!("../../demo/summeval-LICENSE.txt")),
+            ],
+            options: &[("cluster", "document")],
+        },
+        Self {
+            name: "simulated",
+            about: "Simulated data, from no real model: 60 cases, 4 prompts, 5 models and 3 runs.",
+            files: &[("simulated.csv", include_str!("../../demo/simulated.csv"))],
+            options: &[],
+        },
+    ];
+
+    /// Audits the data, with the demo's own options added to `spec`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `spec` does not fit the data.
+    pub fn audit(&self, mut spec: Spec) -> Result<Outcome, Error> {
+        self.options.iter().try_for_each(|(option, value)| spec.set(option, value))?;
+        let (name, content) = self.files[0];
+        run_files(Command::Audit, vec![TextFile::from_bytes(name, content)?], &spec)
+    }
+}

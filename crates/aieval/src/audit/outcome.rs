@@ -1,0 +1,101 @@
+use std::collections::BTreeMap;
+
+use ai_core::Inference;
+use ai_io::FileInfo;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Agreement, Command, Plan, Role, Variance};
+
+/// The version of the JSON that [`Outcome::to_json`] writes.
+pub(crate) const SCHEMA_VERSION: u32 = 1;
+
+/// Everything that a command found. It serialises to the JSON report.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The version of this layout.
+    pub schema_version: u32,
+    /// The command that was run.
+    pub command: Command,
+    /// What was read.
+    pub input: Input,
+    /// How the intervals were computed.
+    pub settings: Inference,
+    /// One result for each analysis, score and slice.
+    pub results: Vec<Finding>,
+    /// What could not be run, and why.
+    pub skipped: Vec<Skipped>,
+}
+
+/// What was read, and what became of every row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// The files.
+    pub files: Vec<FileInfo>,
+    /// Their rows of data.
+    pub rows_read: usize,
+    /// The rows that went into some analysis.
+    pub rows_used: usize,
+    /// The scores that `--duplicates mean` folded into another.
+    pub duplicates_averaged: usize,
+    /// The columns that took each role.
+    pub roles: BTreeMap<Role, Vec<String>>,
+    /// The rows left out, by reason.
+    pub dropped: Vec<Dropped>,
+}
+
+/// Rows that were left out for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Why.
+    pub reason: String,
+    /// How many.
+    pub rows: usize,
+}
+
+/// One analysis of one slice of the data.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The score column, under `score`, and the value of each `--by` column.
+    pub slice: IndexMap<String, String>,
+    /// The result.
+    #[serde(flatten)]
+    pub analysis: Analysis,
+}
+
+/// The result of an analysis.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "analysis", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Analysis {
+    /// Whether the raters agree.
+    Reliability(Box<Agreement>),
+    /// Where the variance comes from.
+    GStudy(Box<Variance>),
+    /// How many of each facet are enough.
+    DStudy(Box<Plan>),
+}
+
+/// An analysis that the data could not support.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// Which.
+    pub analysis: Command,
+    /// For which slice.
+    pub slice: IndexMap<String, String>,
+    /// Why, and what would let it run.
+    pub reason: String,
+}
+
+impl Outcome {
+    /// The JSON report, indented. It never holds NaN.
+    pub fn to_json(&self) -> String {
+        // Serialising fails only on keys that are not text, and there are none.
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+}

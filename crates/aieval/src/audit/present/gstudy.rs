@@ -1,0 +1,294 @@
+use ai_gtheory::{Coefficient, Component, FacetKind, TermRole};
+use ai_report::format::{
+    coefficient, count, estimate, fixed, interval, listed, percent, quantity, value,
+};
+use ai_report::{Section, Table, Tone};
+
+use super::Presented;
+use super::words::{Standing, Words, brief, capitalised};
+use crate::{Role, Variance};
+
+const DEPENDABLE: f64 = 0.8;
+const TENTATIVE: f64 = 0.7;
+const MOST_COMPONENTS: usize = 15;
+const MOST_MODELS: usize = 20;
+
+pub(super) fn present<'a>(found: &'a Variance, words: &Words) -> Presented<'a> {
+    let (one, many) = (words.one(&found.object), words.many(&found.object));
+    let ranks_models = found.object_role == Some(Role::Model);
+    let main = if ranks_models { Coefficient::G } else { Coefficient::Phi };
+    let result = found.study.coefficients.get(main);
+    let standing = Standing::of(result, DEPENDABLE, TENTATIVE);
+    let subject = if ranks_models {
+        format!("The ranking of {many}")
+    } else {
+        format!("Each {one}'s mean score")
+    };
+    let figure = format!("{main} is {}", estimate(result, brief));
+    let mut answer = match standing {
+        Standing::Reliable => format!("{subject} is dependable: {figure}."),
+        Standing::Unproven => {
+            format!("{subject} looks dependable, but this data cannot prove it: {figure}.")
+        }
+        Standing::Tentative => {
+            format!("{subject} is good for rough use only: {figure}, and 0.8 is the usual bar.")
+        }
+        Standing::Unreliable => {
+            format!("{subject} is too noisy to rely on: {figure}, and 0.8 is the usual bar.")
+        }
+        Standing::Undefined => format!(
+            "Dependability cannot be measured: {}.",
+            result.undefined.as_deref().unwrap_or_default()
+        ),
+    };
+    let worst = largest_error(found, main);
+    if let Some((name, component)) = worst {
+        answer +=
+            &format!(" The largest source of error is {}.", meaning(name, component, found, words));
+    }
+    let tone = if found.study.converged { standing.tone() } else { Tone::Bad };
+    if !found.study.converged {
+        answer = format!("The fit did not converge, so do not rely on these figures. {answer}");
+    }
+    let body = Section::new("")
+        .table(components(found, words))
+        .table(coefficients(found, words))
+        .paragraph(basis(found, words));
+    Presented {
+        question: format!("Where does the variance come from, when measuring {many}?"),
+        tone,
+        answer,
+        headline: Some((
+            if ranks_models {
+                format!("Ranking of {many}")
+            } else {
+                format!("Mean score of each {one}")
+            },
+            format!("{main} {}", estimate(result, brief)),
+        )),
+        body: if ranks_models { body.table(leaderboard(found, words)) } else { body },
+        fixes: fixes(found, standing, worst.map(|(_, component)| component), words),
+        caveats: &found.study.caveats,
+    }
+}
+
+fn largest_error(found: &Variance, main: Coefficient) -> Option<(&String, &Component)> {
+    let counts = |component: &Component| {
+        component.error_share > Some(0.0)
+            && (main == Coefficient::Phi || component.role == TermRole::RelativeError)
+    };
+    let errors = found.study.components.iter().filter(|(_, component)| counts(component));
+    errors.max_by(|a, b| a.1.error_share.unwrap_or(0.0).total_cmp(&b.1.error_share.unwrap_or(0.0)))
+}
+
+/// A component's factors, without those that another of them is nested in.
+fn innermost<'a>(component: &'a Component, found: &Variance) -> Vec<&'a String> {
+    let facets = found.study.model.facets();
+    let holds = |outer: &String, inner: &String| {
+        let of_object = |facet: &&ai_gtheory::Facet| {
+            matches!(facet.kind, FacetKind::Grouping | FacetKind::OnePerObject)
+        };
+        (*inner == found.object
+            && facets.iter().filter(of_object).any(|facet| facet.name == *outer))
+            || facets.iter().any(|facet| facet.name == *inner && facet.nested_in.contains(outer))
+    };
+    component
+        .factors
+        .iter()
+        .filter(|outer| !component.factors.iter().any(|inner| holds(outer, inner)))
+        .collect()
+}
+
+/// A component as a noun phrase.
+fn meaning(name: &str, component: &Component, found: &Variance, words: &Words) -> String {
+    match innermost(component, found)[..] {
+        _ if name == "residual" => "noise in single scores".into(),
+        [only] if component.role == TermRole::Universe => {
+            format!("real differences between {}", words.many(only))
+        }
+        [only] => format!("some {} scoring higher", words.many(only)),
+        [first, second] => {
+            format!("{} ranked differently by {}", words.many(first), words.one(second))
+        }
+        ref several => {
+            format!("quirks of one {}", listed(several.iter().map(|factor| words.one(factor))))
+        }
+    }
+}
+
+fn components(found: &Variance, words: &Words) -> Table {
+    let mut components: Vec<_> = found.study.components.iter().collect();
+    components.sort_by(|a, b| b.1.share.unwrap_or(0.0).total_cmp(&a.1.share.unwrap_or(0.0)));
+    let row = |(name, component): (&String, &Component)| {
+        let share = component.share.map_or(String::new(), percent);
+        [
+            name.clone(),
+            share,
+            value(&component.variance, quantity),
+            interval(&component.variance, quantity),
+            meaning(name, component, found, words),
+        ]
+    };
+    let table = Table::new(["Source"])
+        .numeric("Share")
+        .numeric("Variance")
+        .numeric(&words.interval)
+        .text("Meaning");
+    table.first_rows(components.into_iter().map(row), MOST_COMPONENTS, "sources")
+}
+
+fn coefficients(found: &Variance, words: &Words) -> Table {
+    let (all, one, many) =
+        (&found.study.coefficients, words.one(&found.object), words.many(&found.object));
+    let row = |name: &str, estimate, style: fn(f64) -> String, meaning: String| {
+        [name.into(), value(estimate, style), interval(estimate, style), meaning]
+    };
+    let mut table =
+        Table::new(["Measure"]).numeric("Value").numeric(&words.interval).text("Meaning");
+    table = table.row(row(
+        "G",
+        &all.g,
+        coefficient,
+        format!("reliability of ranking {many}; 1 is perfect"),
+    ));
+    table = table.row(row(
+        "Phi",
+        &all.phi,
+        coefficient,
+        "reliability of a score against a fixed bar".into(),
+    ));
+    if let Some((estimate, cutpoint)) = all.phi_lambda.as_ref().zip(found.cutpoint) {
+        table = table.row(row(
+            "Phi(λ)",
+            estimate,
+            coefficient,
+            format!("reliability of passing or failing at {cutpoint}"),
+        ));
+    }
+    table = table.row(row(
+        "Standard error",
+        &all.absolute_sem,
+        quantity,
+        format!("typical error in one {one}'s mean score"),
+    ));
+    if found.object_role == Some(Role::Model) {
+        table = table.row(row(
+            "Detectable gap",
+            &all.detectable_difference,
+            quantity,
+            format!("least gap between {many} found 4 times in 5"),
+        ));
+    }
+    table
+}
+
+fn basis(found: &Variance, words: &Words) -> String {
+    let study = &found.study;
+    let size = |facet: &ai_gtheory::Facet| {
+        let number = if facet.size.fract() == 0.0 {
+            words.count(facet.size as u64, &facet.name)
+        } else {
+            format!("{} {}", fixed(facet.size, 1), words.many(&facet.name))
+        };
+        let within = facet.nested_in.iter().map(|outer| words.one(outer));
+        let within = if facet.nested_in.is_empty() {
+            String::new()
+        } else {
+            format!(" within each {}", listed(within))
+        };
+        format!("{number}{within}{}", if facet.kind == FacetKind::Fixed { " (fixed)" } else { "" })
+    };
+    let varying = study.model.facets().iter().filter(|facet| {
+        matches!(facet.kind, FacetKind::Random | FacetKind::Fixed | FacetKind::Confounded)
+    });
+    format!(
+        "From {} scores of {}, each averaged over {}{}.",
+        count(study.observations),
+        words.count(study.model.objects() as u64, &found.object),
+        listed(varying.map(size)),
+        if study.balanced { "" } else { " (effective sizes, since not every cell has a score)" }
+    )
+}
+
+fn leaderboard(found: &Variance, words: &Words) -> Table {
+    let mut scores: Vec<_> = found.scores.iter().collect();
+    scores.sort_by(|a, b| b.score.shrunken.total_cmp(&a.score.shrunken));
+    let range = scores[0].score.shrunken - scores[scores.len() - 1].score.shrunken;
+    let decimals =
+        if range > 0.0 { (2.0 - range.log10().floor()).clamp(0.0, 12.0) as usize } else { 3 };
+    let rows = scores.into_iter().map(|entry| {
+        [
+            entry.object.clone(),
+            fixed(entry.score.observed, decimals),
+            fixed(entry.score.shrunken, decimals),
+        ]
+    });
+    let table = Table::new([capitalised(&words.one(&found.object))])
+        .numeric("Mean")
+        .numeric("Allowing for error");
+    table.first_rows(rows, MOST_MODELS, &words.many(&found.object))
+}
+
+fn fixes(
+    found: &Variance,
+    standing: Standing,
+    worst: Option<&Component>,
+    words: &Words,
+) -> Vec<(Tone, String)> {
+    let (study, many) = (&found.study, words.many(&found.object));
+    let random = || study.model.facets().iter().filter(|facet| facet.kind == FacetKind::Random);
+    let mut fixes = Vec::new();
+    match standing {
+        Standing::Reliable => {}
+        Standing::Undefined => fixes.push((
+            standing.tone(),
+            format!("Add {many} that differ in quality, so that there is something to measure."),
+        )),
+        Standing::Unproven => {
+            let counts = random()
+                .map(|facet| (facet.levels, &facet.name))
+                .chain([(study.model.objects(), &found.object)]);
+            let fewest = counts
+                .min()
+                .map(|(levels, name)| words.count(levels as u64, name))
+                .unwrap_or_default();
+            fixes.push((standing.tone(), format!("{} say little about how much others would differ. Try more of them to narrow the interval for {many}.", capitalised(&fewest))));
+        }
+        _ if study.coefficients.universe_variance.value == Some(0.0) => {
+            fixes.push((
+                standing.tone(),
+                format!(
+                    "The {many} differ no more than chance here. Do not rank them on this data."
+                ),
+            ));
+        }
+        _ => {
+            let involved = random().filter(|facet| {
+                worst.is_some_and(|worst| worst.factors.contains(&facet.name))
+                    && words.role(&facet.name) != Some(Role::Model)
+            });
+            let involved: Vec<String> = involved.map(|facet| words.many(&facet.name)).collect();
+            if !involved.is_empty() && !words.plans {
+                fixes.push((
+                    standing.tone(),
+                    format!(
+                        "Average over more {}. `aieval dstudy` finds how many are enough.",
+                        involved.join(" or ")
+                    ),
+                ));
+            }
+        }
+    }
+    if let Some(gap) = study
+        .coefficients
+        .detectable_difference
+        .value
+        .filter(|&gap| gap > 0.0 && found.object_role == Some(Role::Model))
+    {
+        fixes.push((
+            Tone::Neutral,
+            format!("Expect to miss real gaps between {many} that are under {}.", quantity(gap)),
+        ));
+    }
+    fixes
+}

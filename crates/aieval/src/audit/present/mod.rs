@@ -1,0 +1,156 @@
+//! Puts an outcome into words. Each sentence is written from the figures, so the two cannot disagree.
+
+mod dstudy;
+mod gstudy;
+mod input;
+mod reliability;
+mod words;
+
+use ai_core::Caveat;
+use ai_report::format::counted;
+use ai_report::{Document, Section, Table, Tone};
+use indexmap::{IndexMap, IndexSet};
+
+use self::words::Words;
+use crate::{Analysis, Command, Finding, Outcome};
+
+/// With more results than this, a report gives the overview only.
+const MOST_IN_DETAIL: usize = 20;
+const MOST_IN_OVERVIEW: usize = 200;
+const MOST_FIXES: usize = 8;
+
+/// One result, ready for a reader.
+struct Presented<'a> {
+    /// The question that it answers.
+    question: String,
+    tone: Tone,
+    answer: String,
+    /// Its name and main figure, for an overview. A plan has none, since it judges nothing.
+    headline: Option<(String, String)>,
+    /// The figures, under no heading.
+    body: Section,
+    /// What to do, each with how much it matters.
+    fixes: Vec<(Tone, String)>,
+    caveats: &'a [Caveat],
+}
+
+impl Outcome {
+    /// The report for people: the answer, then the figures, then what to do.
+    pub fn document(&self) -> Document {
+        let words = Words::new(self);
+        let results: Vec<(String, Presented)> = self
+            .results
+            .iter()
+            .map(|finding| (self.slice_label(&finding.slice), finding.present(&words)))
+            .collect();
+        let files =
+            ai_report::format::listed(self.input.files.iter().take(3).map(|file| &file.name));
+        let mut document = Document::new(format!("aieval {}: {files}", self.command));
+
+        let audit = self.command == Command::Audit;
+        if audit || results.len() > 1 {
+            document = document.section(overview(&results, audit));
+        }
+        let mut noted = IndexSet::new();
+        let in_detail = if results.len() <= MOST_IN_DETAIL { results } else { Vec::new() };
+        for (slice, result) in in_detail {
+            let heading = if slice.is_empty() {
+                result.question
+            } else {
+                format!("{} ({slice})", result.question)
+            };
+            let mut section = Section::new(heading).verdict(result.tone, result.answer);
+            section.blocks.extend(result.body.blocks);
+            let fixes = result.fixes.into_iter().filter(|_| !audit).map(|(_, fix)| fix);
+            let notes = result
+                .caveats
+                .iter()
+                .map(|caveat| &caveat.message)
+                .filter(|&message| noted.insert((slice.clone(), message)));
+            document = document
+                .section(section.ranked("What to do", fixes).bullets("Notes", notes.cloned()));
+        }
+        document.section(input::present(self))
+    }
+
+    /// What sets a slice apart from the others; empty if there is only one.
+    fn slice_label(&self, slice: &IndexMap<String, String>) -> String {
+        let several_scores =
+            self.input.roles.get(&crate::Role::Score).is_some_and(|scores| scores.len() > 1);
+        let part = |(index, (column, value)): (usize, (&String, &String))| match index {
+            0 => several_scores.then(|| value.clone()),
+            _ => Some(format!("{column} = {value}")),
+        };
+        slice.iter().enumerate().filter_map(part).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Finding {
+    fn present(&self, words: &Words) -> Presented<'_> {
+        match &self.analysis {
+            Analysis::Reliability(found) => reliability::present(found, words),
+            Analysis::GStudy(found) => gstudy::present(found, words),
+            Analysis::DStudy(found) => dstudy::present(found, words),
+        }
+    }
+}
+
+/// The worst answer first, since a good average must not hide it; then every check, and the fixes.
+fn overview(results: &[(String, Presented)], with_fixes: bool) -> Section {
+    let within = |slice: &str, text: &str| {
+        if slice.is_empty() { text.to_owned() } else { format!("For {slice}: {text}") }
+    };
+    let judged: Vec<_> =
+        results.iter().filter(|(_, result)| result.headline.is_some() || !with_fixes).collect();
+    let mut section = Section::new("");
+    if let Some((slice, worst)) = judged.iter().rev().max_by_key(|(_, result)| result.tone) {
+        let short = judged.iter().filter(|(_, result)| result.tone > Tone::Neutral).count();
+        let tally = match (short, judged.len()) {
+            (_, 1) => String::new(),
+            (0, all) => format!("All {all} checks hold. "),
+            (short, all) => format!(
+                "{short} of {all} checks {} short. ",
+                if short == 1 { "falls" } else { "fall" }
+            ),
+        };
+        section = section.verdict(worst.tone, tally + &within(slice, &worst.answer));
+    }
+
+    let sliced = judged.iter().any(|(slice, _)| !slice.is_empty());
+    let row = |(slice, result): &&(String, Presented)| {
+        let (check, figure) = result
+            .headline
+            .clone()
+            .unwrap_or_else(|| (result.question.clone(), result.answer.clone()));
+        sliced.then(|| slice.clone()).into_iter().chain([check, result.tone.label().into(), figure])
+    };
+    let headings = sliced.then_some("Slice").into_iter().chain(["Check", "Verdict", "Result"]);
+    section = section.table(Table::new(headings).first_rows(
+        judged.iter().map(row),
+        MOST_IN_OVERVIEW,
+        "results",
+    ));
+    if results.len() > MOST_IN_DETAIL {
+        let total = counted(results.len(), "result");
+        section = section.paragraph(format!(
+            "With {total}, the detail is left out. Narrow them with --where, or use --format json."
+        ));
+    }
+
+    let mut fixes: Vec<(Tone, String)> = results
+        .iter()
+        .filter(|_| with_fixes)
+        .flat_map(|(slice, result)| {
+            result.fixes.iter().map(move |(tone, fix)| (*tone, within(slice, fix)))
+        })
+        .collect();
+    fixes.sort_by_key(|&(tone, _)| std::cmp::Reverse(tone));
+    let fixes: IndexSet<String> = fixes.into_iter().map(|(_, fix)| fix).collect();
+    let more = fixes.len().saturating_sub(MOST_FIXES);
+    let title = if more > 0 {
+        format!("What to do, worst first ({more} lesser ones are left out)")
+    } else {
+        "What to do, worst first".into()
+    };
+    section.ranked(&title, fixes.into_iter().take(MOST_FIXES))
+}

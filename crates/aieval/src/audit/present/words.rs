@@ -1,0 +1,129 @@
+//! Phrases that several presenters share.
+
+use std::collections::BTreeMap;
+
+use ai_core::Estimate;
+use ai_report::Tone;
+use ai_report::format::{count, fixed, listed};
+use indexmap::IndexMap;
+
+use crate::{Command, Outcome, Role};
+
+pub(super) struct Words {
+    /// The heading of a column of intervals.
+    pub interval: String,
+    /// Whether the report has a D-study, which makes pointing to one needless.
+    pub plans: bool,
+    /// The role of each factor that has one.
+    roles: BTreeMap<String, Role>,
+}
+
+impl Words {
+    pub fn new(outcome: &Outcome) -> Self {
+        let level = fixed(100.0 * outcome.settings.confidence().level(), 1);
+        Self {
+            interval: format!("{}% interval", level.trim_end_matches(".0")),
+            plans: outcome.command == Command::Audit,
+            roles: outcome
+                .input
+                .roles
+                .iter()
+                .rev()
+                .map(|(&role, columns)| (columns.join(":"), role))
+                .collect(),
+        }
+    }
+
+    pub fn role(&self, factor: &str) -> Option<Role> {
+        self.roles.get(factor).copied()
+    }
+
+    /// A factor as a singular noun: its header if that is an English word, else its role.
+    pub fn one(&self, factor: &str) -> String {
+        match self.role(factor) {
+            _ if is_noun(factor) => factor.to_lowercase(),
+            Some(role) => role.to_string(),
+            None => format!("`{factor}` value"),
+        }
+    }
+
+    pub fn many(&self, factor: &str) -> String {
+        self.one(factor) + "s"
+    }
+
+    pub fn count(&self, number: u64, factor: &str) -> String {
+        format!(
+            "{} {}",
+            count(number as usize),
+            if number == 1 { self.one(factor) } else { self.many(factor) }
+        )
+    }
+
+    /// A design, as in `3 judges and 2 runs`.
+    pub fn sizes(&self, sizes: &IndexMap<String, u64>) -> String {
+        listed(sizes.iter().map(|(facet, &size)| self.count(size, facet)))
+    }
+}
+
+/// Headers that are known to take a plain plural.
+fn is_noun(header: &str) -> bool {
+    const OTHERS: [&str; 9] = [
+        "task", "document", "question", "subject", "topic", "student", "grader", "reviewer",
+        "article",
+    ];
+    let header = header.to_lowercase();
+    let of_role = Role::ALL.iter().flat_map(|role| role.headers()).any(|known| *known == header);
+    (of_role && !header.ends_with("id")) || OTHERS.contains(&header.as_str())
+}
+
+/// How a coefficient stands against the bars for relying on it and for tentative use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Reliable,
+    /// Above the bar, but the interval reaches below the lower one.
+    Unproven,
+    Tentative,
+    Unreliable,
+    Undefined,
+}
+
+impl Standing {
+    pub fn of(estimate: &Estimate, reliable: f64, tentative: f64) -> Self {
+        match estimate.value {
+            None => Self::Undefined,
+            Some(value)
+                if value >= reliable && estimate.lower.is_some_and(|lower| lower >= tentative) =>
+            {
+                Self::Reliable
+            }
+            Some(value) if value >= reliable => Self::Unproven,
+            Some(value) if value >= tentative => Self::Tentative,
+            Some(_) => Self::Unreliable,
+        }
+    }
+
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Reliable => Tone::Good,
+            Self::Unproven | Self::Tentative | Self::Undefined => Tone::Caution,
+            Self::Unreliable => Tone::Bad,
+        }
+    }
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map_or(String::new(), |first| first.to_uppercase().chain(letters).collect())
+}
+
+/// A coefficient in a sentence. One just short of the bar, or of 1, is not rounded up to it.
+pub(super) fn brief(value: f64) -> String {
+    fixed(
+        if (0.795..0.8).contains(&value) || (0.995..1.0).contains(&value) {
+            value - 0.005
+        } else {
+            value
+        },
+        2,
+    )
+}

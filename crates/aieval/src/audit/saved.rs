@@ -1,0 +1,88 @@
+//! A D-study from a saved JSON report, without the data.
+
+use ai_core::Caveat;
+use ai_gtheory::Model;
+use ai_io::TextFile;
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::analyses;
+use super::outcome::SCHEMA_VERSION;
+use crate::{Analysis, Command, DesignSpec, Error, Finding, Input, Outcome, Spec};
+
+#[derive(Deserialize)]
+struct Header {
+    schema_version: u32,
+    #[expect(dead_code, reason = "its presence tells a report from data with a version field")]
+    results: Vec<serde::de::IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    input: Input,
+    results: Vec<Saved>,
+}
+
+#[derive(Deserialize)]
+struct Saved {
+    slice: IndexMap<String, String>,
+    /// Only a G-study has one.
+    model: Option<Model>,
+    #[serde(default)]
+    caveats: Vec<Caveat>,
+}
+
+fn version(file: &TextFile) -> Option<u32> {
+    serde_json::from_str(file.text()).ok().map(|header: Header| header.schema_version)
+}
+
+pub(super) fn is_report(file: &TextFile) -> bool {
+    file.text().trim_start().starts_with('{') && version(file).is_some()
+}
+
+pub(super) fn dstudy(file: &TextFile, spec: &Spec) -> Result<Outcome, Error> {
+    let fault = |problem: &str| Error::Usage(format!("{}: {problem}", file.name()));
+    if version(file) > Some(SCHEMA_VERSION) {
+        return Err(fault("a later aieval wrote this report; upgrade to read it"));
+    }
+    let reshapes = !spec.roles.is_empty()
+        || !spec.by.is_empty()
+        || !spec.filters.is_empty()
+        || spec.duplicates.is_some();
+    if reshapes || spec.design != DesignSpec::default() {
+        return Err(fault(
+            "a saved G-study has its columns, rows and design settled; to change them, run `dstudy` on the data",
+        ));
+    }
+    let report: Report = serde_json::from_str(file.text())
+        .map_err(|error| fault(&format!("the report is damaged ({error}); save it again")))?;
+    let project =
+        |saved: Saved| {
+            let plan = analyses::plan(
+                Command::DStudy,
+                &saved.model?,
+                &saved.caveats,
+                &report.input.roles,
+                spec,
+            );
+            Some(plan.map(|plan| Finding {
+                slice: saved.slice,
+                analysis: Analysis::DStudy(Box::new(plan)),
+            }))
+        };
+    let results: Vec<Finding> =
+        report.results.into_iter().filter_map(project).collect::<Result<_, _>>()?;
+    if results.is_empty() {
+        return Err(fault(
+            "the report holds no G-study; save one with `aieval gstudy FILE -o study.json`",
+        ));
+    }
+    Ok(Outcome {
+        schema_version: SCHEMA_VERSION,
+        command: Command::DStudy,
+        input: report.input,
+        settings: spec.inference,
+        results,
+        skipped: Vec::new(),
+    })
+}

@@ -1,0 +1,133 @@
+//! Every setting of every command.
+
+mod role;
+mod set;
+
+use std::collections::BTreeMap;
+
+use ai_core::{Inference, Progress};
+use ai_gtheory::{Coefficient, Interactions};
+use ai_io::{Decimal, Reader};
+use ai_reliability::Level;
+use serde::Deserialize;
+
+pub use self::role::Role;
+
+/// How to read a table and what to ask of it. Set the fields, or use [`Spec::set`] with the
+/// names and values of the command line's options.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Spec {
+    /// The columns that take each role. Other roles are found by their headers.
+    pub roles: BTreeMap<Role, Vec<String>>,
+    /// Gives one result for each combination of these columns' values.
+    pub by: Vec<String>,
+    /// Keeps only the rows that match.
+    pub filters: Vec<Filter>,
+    /// What to do with two rows for one cell. Without it they are an error.
+    pub duplicates: Option<Duplicates>,
+    /// The order of word labels, lowest first.
+    pub order: Vec<String>,
+    /// The decimal mark, where the numbers could be read with either.
+    pub decimal: Option<Decimal>,
+    /// What to do with labels that differ only in case or spacing. Without it they are an error.
+    pub label_case: Option<LabelCase>,
+    /// The confidence level, resamples and seed.
+    pub inference: Inference,
+    /// The level of measurement for agreement.
+    pub level: Option<Level>,
+    /// The score from which a case passes.
+    pub cutpoint: Option<f64>,
+    /// The design of a G-study.
+    pub design: DesignSpec,
+    /// The questions of a D-study.
+    pub plan: PlanSpec,
+    /// Hears of progress on long work.
+    pub progress: Progress,
+}
+
+/// The design of a G-study. Each name is a column's or a role's.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DesignSpec {
+    /// The columns whose combination is measured. The default is the case.
+    pub object: Vec<String>,
+    /// The facets. The default is the other identifying roles, and the cluster.
+    pub facets: Vec<String>,
+    /// The interactions to model. The default is all.
+    pub interactions: Option<Interactions>,
+    /// Each inner facet with a factor that holds it.
+    pub nested: Vec<(String, String)>,
+    /// The facets whose observed levels are the only ones of interest.
+    pub fixed: Vec<String>,
+}
+
+/// The questions of a D-study; see [`ai_gtheory::Plan`]. Each name is a column's or a role's.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PlanSpec {
+    /// The sizes to project.
+    pub sizes: Vec<(String, Vec<u64>)>,
+    /// The coefficient to plan for.
+    pub coefficient: Option<Coefficient>,
+    /// The value that it should reach.
+    pub target: Option<f64>,
+    /// The most to spend.
+    pub budget: Option<f64>,
+    /// The cost of a level of each facet, or of an `observation`.
+    pub costs: Vec<(String, f64)>,
+    /// The number of objects that costs are for.
+    pub objects: Option<u64>,
+    /// The least size of each facet.
+    pub minimums: Vec<(String, u64)>,
+    /// The greatest size of each facet.
+    pub maximums: Vec<(String, u64)>,
+}
+
+/// A condition on rows. A row is kept if it equals one of the values wanted for each column, and
+/// none of those unwanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Filter {
+    /// The column or role.
+    pub column: String,
+    /// The value, as text.
+    pub value: String,
+    /// Whether the value is wanted.
+    pub keep: bool,
+}
+
+/// What to do with several rows for one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Duplicates {
+    /// Keep the earliest.
+    First,
+    /// Keep the latest.
+    Last,
+    /// Average their scores.
+    Mean,
+}
+
+/// What to do with labels that differ only in letter case or spacing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LabelCase {
+    /// They are different labels.
+    Keep,
+    /// They are one label.
+    Ignore,
+}
+
+impl Spec {
+    /// A reader that knows which headers to look for.
+    pub fn reader(&self) -> Reader {
+        let named = self
+            .roles
+            .values()
+            .flatten()
+            .chain(&self.by)
+            .chain(&self.design.object)
+            .chain(&self.design.facets);
+        Reader::new().expecting(Role::ALL.iter().flat_map(|role| role.headers())).expecting(named)
+    }
+}

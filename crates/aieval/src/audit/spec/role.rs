@@ -1,0 +1,74 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What a column is to an analysis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// The question, task or output that was scored.
+    Case,
+    /// The number or label given.
+    Score,
+    /// The person or LLM judge that gave it.
+    Rater,
+    /// The system under test.
+    Model,
+    /// The wording used.
+    Prompt,
+    /// The repetition.
+    Run,
+    /// The change made to the input.
+    Perturbation,
+    /// The unit that cases were sampled in, such as a document.
+    Cluster,
+}
+
+impl Role {
+    /// Every role.
+    pub const ALL: [Self; 8] = [
+        Self::Case,
+        Self::Score,
+        Self::Rater,
+        Self::Model,
+        Self::Prompt,
+        Self::Run,
+        Self::Perturbation,
+        Self::Cluster,
+    ];
+
+    /// The roles whose combination is a cell.
+    pub const IDENTIFYING: [Self; 6] =
+        [Self::Case, Self::Rater, Self::Model, Self::Prompt, Self::Run, Self::Perturbation];
+
+    /// The headers that take this role without being named: its own name, then its synonyms.
+    pub fn headers(self) -> &'static [&'static str] {
+        match self {
+            Self::Case => &["case", "item", "id", "sample", "question_id", "doc_id", "person"],
+            Self::Score => &["score", "rating", "reward", "correct"],
+            Self::Rater => &["rater", "judge", "annotator", "worker", "coder"],
+            Self::Model => &["model", "system", "llm"],
+            Self::Prompt => &["prompt", "template", "paraphrase"],
+            Self::Run => &["run", "epoch", "trial", "seed", "occasion", "repeat"],
+            Self::Perturbation => &["perturbation", "condition"],
+            Self::Cluster => &["cluster"],
+        }
+    }
+
+    /// Its name, which is also that of its option.
+    pub fn name(self) -> &'static str {
+        self.headers()[0]
+    }
+
+    /// The role with this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(name.trim()))
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

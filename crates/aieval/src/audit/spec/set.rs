@@ -1,0 +1,188 @@
+//! Settings from text, as the command line gives them.
+
+use std::str::FromStr;
+
+use ai_core::Inference;
+use ai_gtheory::Notation;
+use serde::de::value::StrDeserializer;
+use serde::de::{DeserializeOwned, value};
+
+use super::{Filter, Role, Spec};
+use crate::Error;
+use crate::audit::error::quoted;
+
+/// One more than the most designs that a D-study projects, so that it can refuse the rest.
+const LONGEST_RANGE: usize = 10_001;
+
+/// What was expected instead of the text given.
+type Parsed<T> = Result<T, String>;
+
+impl Spec {
+    /// Applies one option by its name on the command line, without the dashes. An option that can
+    /// be repeated adds to what is set.
+    ///
+    /// ```
+    /// let mut spec = aieval::Spec::default();
+    /// spec.set("n", "judge=1..3")?;
+    /// assert_eq!(spec.plan.sizes, [("judge".to_owned(), vec![1, 2, 3])]);
+    /// # Ok::<(), aieval::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no such option, or the value does not have its form.
+    pub fn set(&mut self, option: &str, value: &str) -> Result<(), Error> {
+        self.apply(option, value.trim())
+            .map_err(|problem| Error::Usage(format!("--{option} {}: {problem}", quoted(value))))
+    }
+
+    fn apply(&mut self, option: &str, value: &str) -> Parsed<()> {
+        let now = self.inference;
+        let inference = |level, resamples, seed| {
+            Inference::new(level, resamples, seed).map_err(|error| error.to_string())
+        };
+        match option {
+            "by" => self.by.extend(list(value)?),
+            "where" => self.filters.push(filter(value)?),
+            "duplicates" => self.duplicates = Some(choice(value)?),
+            "order" => self.order = list(value)?,
+            "decimal" => self.decimal = Some(choice(value)?),
+            "label-case" => self.label_case = Some(choice(value)?),
+            "confidence-level" => {
+                self.inference = inference(number(value)?, now.resamples(), now.seed())?
+            }
+            "resamples" => {
+                self.inference = inference(now.confidence().level(), whole(value)?, now.seed())?
+            }
+            "seed" => {
+                self.inference =
+                    inference(now.confidence().level(), now.resamples(), whole(value)?)?
+            }
+            "level" => self.level = Some(choice(value)?),
+            "cutpoint" => self.cutpoint = Some(number(value)?),
+            "object" => self.design.object = list(value)?,
+            "facets" => self.design.facets.extend(list(value)?),
+            "interactions" => self.design.interactions = Some(choice(value)?),
+            "nested" => list(value)?.iter().try_for_each(|chain| {
+                nesting(chain).map(|pairs| self.design.nested.extend(pairs))
+            })?,
+            "fixed" => self.design.fixed.extend(list(value)?),
+            "design" => {
+                let Notation { object, facets, nested, .. } =
+                    value.parse().map_err(|error: ai_gtheory::Error| error.to_string())?;
+                self.design.nested.extend(nested);
+                self.design.facets = facets;
+                if self.design.object.is_empty() {
+                    self.design.object.push(object);
+                } else {
+                    self.design.facets.insert(0, object);
+                }
+            }
+            "n" => self.plan.sizes.extend(assignments(
+                value,
+                "judge=5, judge=1..10 or judge=2,4,8",
+                sizes,
+            )?),
+            "coefficient" => self.plan.coefficient = Some(choice(value)?),
+            "target" => {
+                let (coefficient, target) =
+                    value.split_once('=').ok_or("write it as phi=0.8 or g=0.9")?;
+                self.plan.coefficient = Some(choice(coefficient.trim_end_matches('>').trim())?);
+                self.plan.target = Some(number(target)?);
+            }
+            "budget" => self.plan.budget = Some(number(value)?),
+            "cost" => {
+                self.plan.costs.extend(assignments(value, "judge=50 or observation=0.02", number)?)
+            }
+            "objects" => self.plan.objects = Some(whole(value)?),
+            "min" => self.plan.minimums.extend(assignments(value, "judge=2", whole)?),
+            "max" => self.plan.maximums.extend(assignments(value, "judge=5", whole)?),
+            role => self
+                .roles
+                .entry(Role::named(role).ok_or("there is no such option")?)
+                .or_default()
+                .extend(list(value)?),
+        }
+        Ok(())
+    }
+}
+
+fn list(text: &str) -> Parsed<Vec<String>> {
+    let items: Vec<String> = text.split(',').map(|item| item.trim().to_owned()).collect();
+    if items.iter().any(String::is_empty) {
+        Err("give one or more names, separated by commas".into())
+    } else {
+        Ok(items)
+    }
+}
+
+fn choice<T: DeserializeOwned>(text: &str) -> Parsed<T> {
+    T::deserialize(StrDeserializer::<value::Error>::new(&text.to_lowercase())).map_err(|error| {
+        error
+            .to_string()
+            .rsplit_once(", expected")
+            .map_or(error.to_string(), |(_, choices)| format!("give{choices}"))
+    })
+}
+
+fn number(text: &str) -> Parsed<f64> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or_else(|| format!("{} is not a number", quoted(text)))
+}
+
+fn whole<T: FromStr>(text: &str) -> Parsed<T> {
+    text.trim()
+        .parse()
+        .map_err(|_| format!("{} is not a whole number of zero or more", quoted(text)))
+}
+
+fn filter(text: &str) -> Parsed<Filter> {
+    let (column, value) =
+        text.split_once('=').ok_or("write it as COLUMN=VALUE or COLUMN!=VALUE")?;
+    if column.ends_with(['<', '>']) {
+        return Err("only = and != can be tested".into());
+    }
+    let (column, keep) = column.strip_suffix('!').map_or((column, true), |column| (column, false));
+    Ok(Filter { column: column.trim().to_owned(), value: value.trim().to_owned(), keep })
+}
+
+fn nesting(chain: &str) -> Parsed<Vec<(String, String)>> {
+    let names: Vec<String> = chain.split(':').map(|name| name.trim().to_owned()).collect();
+    if names.len() < 2 {
+        return Err("write it as INNER:OUTER, such as rater:task for raters within tasks".into());
+    }
+    Ok(names.windows(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect())
+}
+
+/// `a=1` or `a=1,b=2`, where a value may itself hold commas.
+fn assignments<T>(
+    text: &str,
+    example: &str,
+    parse: impl Fn(&str) -> Parsed<T>,
+) -> Parsed<Vec<(String, T)>> {
+    let mut pairs: Vec<(&str, String)> = Vec::new();
+    for part in text.split(',') {
+        match (part.split_once('='), pairs.last_mut()) {
+            (Some((name, value)), _) => pairs.push((name.trim(), value.to_owned())),
+            (None, Some((_, value))) => *value = format!("{value},{part}"),
+            (None, None) => return Err(format!("write it as {example}")),
+        }
+    }
+    pairs.into_iter().map(|(name, value)| Ok((name.to_owned(), parse(&value)?))).collect()
+}
+
+fn sizes(text: &str) -> Parsed<Vec<u64>> {
+    let mut sizes = Vec::new();
+    for part in text.split(',') {
+        let (first, last) = part.split_once("..").unwrap_or((part, part));
+        let (first, last): (u64, u64) = (whole(first)?, whole(last)?);
+        if first > last {
+            return Err("a range must run upwards, as in 1..10".into());
+        }
+        sizes.extend((first..=last).take(LONGEST_RANGE));
+    }
+    Ok(sizes)
+}

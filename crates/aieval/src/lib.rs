@@ -1,0 +1,42 @@
+//! Audits an AI evaluation as a measuring instrument.
+//!
+//! A [`Spec`] and a [`Table`](io::Table) give an [`Outcome`], which is JSON for programs and a
+//! report for people. The `aieval` binary is a thin layer over [`run`].
+//!
+//! ```
+//! use aieval::prelude::*;
+//!
+//! let csv = "case,judge,score\na,x,1\na,y,2\nb,x,4\nb,y,4\nc,x,5\nc,y,4\n";
+//! let mut spec = Spec::default();
+//! spec.set("level", "interval")?;
+//! let table = spec.reader().parse(TextFile::from_bytes("ratings.csv", csv)?)?;
+//! let outcome = run(Command::Reliability, &table, &spec)?;
+//! assert!(outcome.document().to_text(100).contains("Krippendorff's alpha"));
+//! # Ok::<(), aieval::Error>(())
+//! ```
+//!
+//! Each crate is re-exported behind a feature of its name, for use on slices without any file.
+
+pub use ai_core::{Caveat, Confidence, Estimate, Factor, Inference, Progress};
+#[cfg(feature = "gtheory")]
+pub use ai_gtheory as gtheory;
+#[cfg(feature = "io")]
+pub use ai_io as io;
+#[cfg(feature = "reliability")]
+pub use ai_reliability as reliability;
+#[cfg(feature = "report")]
+pub use ai_report as report;
+
+#[cfg(feature = "audit")]
+mod audit;
+#[cfg(feature = "audit")]
+pub use audit::*;
+
+/// The names that most programs need.
+pub mod prelude {
+    #[cfg(feature = "audit")]
+    pub use crate::{
+        Analysis, Command, Outcome, Role, Spec, io::Table, io::TextFile, run, run_files,
+    };
+    pub use crate::{Estimate, Factor, Inference};
+}

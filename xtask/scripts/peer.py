@@ -1,0 +1,35 @@
+"""Time one Python peer, with reading but without imports: peer.py JOB FILE."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+
+import krippendorff
+import metajudge
+import pandas as pd
+import polars as pl
+
+
+def metajudge_alpha(path: str) -> None:
+    ratings = metajudge.Ratings.from_long(pd.read_csv(path), item="item", rater="rater", score="score")
+    metajudge.krippendorff_alpha(ratings, n_bootstrap=1000)
+
+
+def krippendorff_alpha(path: str) -> None:
+    matrix = pd.read_csv(path).pivot(index="rater", columns="case", values="score")
+    krippendorff.alpha(matrix.to_numpy(float), level_of_measurement="ordinal")
+
+
+def polars_read(path: str) -> None:
+    pl.read_csv(path, infer_schema=False)
+
+
+JOBS: dict[str, Callable[[str], None]] = {
+    job.__name__: job for job in (metajudge_alpha, krippendorff_alpha, polars_read)
+}
+
+if __name__ == "__main__":
+    began = time.perf_counter()
+    JOBS[sys.argv[1]](sys.argv[2])
+    json.dump({"seconds": time.perf_counter() - began}, sys.stdout)

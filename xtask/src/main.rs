@@ -1,0 +1,43 @@
+//! The project's own tools, run as `cargo xtask`.
+
+mod bench;
+mod demo;
+mod fixtures;
+mod outside;
+mod simulate;
+mod validate;
+
+use clap::Parser;
+
+/// The project's own tools.
+#[derive(Parser)]
+enum Task {
+    /// Regenerate the oracle values in `fixtures` and the demo data, from R and Python
+    Fixtures {
+        /// Change nothing, and fail if what is committed has drifted
+        #[arg(long)]
+        check: bool,
+        /// Only the files whose names contain one of these
+        names: Vec<String>,
+    },
+    /// Time the binary and the library beside their peers
+    Bench(bench::Options),
+    /// Measure the coverage of intervals by simulation
+    Validate(validate::Options),
+    /// Check the Python scripts with ruff and mypy
+    LintScripts,
+}
+
+/// Whether `name` is among those asked for. Asking for none asks for all.
+fn is_chosen(name: &str, wanted: &[String]) -> bool {
+    wanted.is_empty() || wanted.iter().any(|part| name.contains(part))
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Fixtures { check, names } => fixtures::run(check, &names),
+        Task::Bench(options) => bench::run(&options),
+        Task::Validate(options) => validate::run(&options),
+        Task::LintScripts => outside::lint_scripts(),
+    }
+}

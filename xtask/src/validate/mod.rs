@@ -1,0 +1,142 @@
+//! Measures, through the public API with default settings, how often intervals hold the truth.
+
+mod gtheory;
+mod reliability;
+
+use std::collections::BTreeMap;
+
+use ai_core::random::stream;
+use ai_core::{Estimate, Inference};
+use anyhow::{Result, ensure};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only the scenarios whose names contain one of these
+    names: Vec<String>,
+    /// Simulated data sets for each scenario
+    #[arg(long, default_value_t = 4000)]
+    draws: u64,
+    /// Print every statistic, not just the range of each family
+    #[arg(long)]
+    each: bool,
+}
+
+/// The rates that a statistic must stay within.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds(f64, f64);
+
+impl Bounds {
+    pub const INTERIOR: Self = Self(0.93, 0.99);
+    /// An interval that cannot go below zero cannot miss a true zero from below.
+    pub const BOUNDARY: Self = Self(0.93, 1.0);
+    pub const RESAMPLED: Self = Self(0.92, 1.0);
+    /// A classical figure, kept for comparison.
+    pub const EXEMPT: Self = Self(0.0, 1.0);
+}
+
+/// Whether one statistic of one simulated data set held.
+pub struct Trial {
+    /// The column of the table.
+    pub family: &'static str,
+    pub name: String,
+    pub bounds: Bounds,
+    pub hit: bool,
+}
+
+impl Trial {
+    /// An undefined estimate makes no claim, and gives no trial.
+    pub fn covers(
+        family: &'static str,
+        name: &str,
+        bounds: Bounds,
+        estimate: &Estimate,
+        truth: f64,
+    ) -> Option<Self> {
+        let hit = estimate.lower.is_none_or(|lower| lower <= truth)
+            && estimate.upper.is_none_or(|upper| truth <= upper);
+        estimate.value.map(|_| Self { family, name: name.to_owned(), bounds, hit })
+    }
+}
+
+type Simulation = dyn Fn(&mut ChaCha8Rng, &Inference) -> Result<Vec<Trial>> + Sync;
+
+pub struct Scenario {
+    pub name: String,
+    pub simulate: Box<Simulation>,
+}
+
+/// For each family and statistic: its bounds, hits and trials.
+type Tally = BTreeMap<(&'static str, String), (Bounds, f64, f64)>;
+
+fn tally(scenario: &Scenario, draws: u64) -> Result<Tally> {
+    let simulate = |draw| (scenario.simulate)(&mut stream(7, draw), &Inference::default());
+    let mut tally = Tally::new();
+    for trial in
+        (0..draws).into_par_iter().map(simulate).collect::<Result<Vec<_>>>()?.into_iter().flatten()
+    {
+        let (_, hits, trials) =
+            tally.entry((trial.family, trial.name)).or_insert((trial.bounds, 0.0, 0.0));
+        *hits += f64::from(trial.hit);
+        *trials += 1.0;
+    }
+    Ok(tally)
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut faults = Vec::new();
+    for (title, scenarios) in
+        [("G-theory", gtheory::scenarios()), ("Reliability", reliability::scenarios())]
+    {
+        let mut header = None;
+        for scenario in
+            scenarios.iter().filter(|scenario| crate::is_chosen(&scenario.name, &options.names))
+        {
+            let mut families: BTreeMap<&str, (f64, f64)> = BTreeMap::new();
+            for ((family, name), (Bounds(least, most), hits, trials)) in
+                tally(scenario, options.draws)?
+            {
+                let rate = hits / trials;
+                let range = families.entry(family).or_insert((rate, rate));
+                *range = (range.0.min(rate), range.1.max(rate));
+                // A short run gets the slack that its own sampling error calls for.
+                let slack = |bound: f64| {
+                    if options.draws < 1000 {
+                        3.0 * (bound * (1.0 - bound) / trials).sqrt()
+                    } else {
+                        0.0
+                    }
+                };
+                let line = format!("{}: {name}: {:.1}%", scenario.name, 100.0 * rate);
+                if options.each {
+                    eprintln!("{line}");
+                }
+                faults.extend(
+                    (rate < least - slack(least) || rate > most + slack(most)).then_some(line),
+                );
+            }
+            let columns: Vec<&str> = families.keys().copied().collect();
+            if header.replace(columns.clone()).is_none_or(|known| known != columns) {
+                println!(
+                    "\n| {title} | {} |\n|---|{}",
+                    columns.join(" | "),
+                    "--:|".repeat(columns.len())
+                );
+            }
+            let cell = |&(least, most): &(f64, f64)| match [least, most]
+                .map(|rate| format!("{:.1}", 100.0 * rate))
+            {
+                [least, most] if least == most => least,
+                [least, most] => format!("{least} to {most}"),
+            };
+            println!(
+                "| {} | {} |",
+                scenario.name,
+                families.values().map(cell).collect::<Vec<_>>().join(" | ")
+            );
+        }
+    }
+    ensure!(faults.is_empty(), "these rates are out of bounds:\n{}", faults.join("\n"));
+    Ok(())
+}
