@@ -9,18 +9,31 @@ as_frame <- function(case, factors) {
 # lme4's default tolerances leave up to 1e-4 in the deviance, so fit tightly from two starts.
 tight_lmer <- function(frame, terms) {
   formula <- reformulate(sprintf("(1 | %s)", terms), "score")
-  fit_with <- function(optimizer, settings, start = NULL) {
-    control <- lme4::lmerControl(
+  control_of <- function(optimizer, settings) {
+    lme4::lmerControl(
       optimizer = optimizer, optCtrl = settings, calc.derivs = FALSE,
       check.conv.singular = "ignore", check.nobs.vs.nRE = "ignore"
     )
-    suppressWarnings(lme4::lmer(formula, frame, control = control, start = start))
+  }
+  fit_with <- function(optimizer, settings, start = NULL) {
+    suppressWarnings(lme4::lmer(formula, frame, control = control_of(optimizer, settings), start = start))
   }
   exact <- list(rhoend = 1e-10, maxfun = 1e6)
   rough <- fit_with("nloptwrap", list(xtol_abs = 1e-9, ftol_abs = 1e-12, maxeval = 1e5))
   # A standard deviation of exactly zero has no gradient, so move off it before polishing.
   fits <- list(rough, fit_with("bobyqa", exact), fit_with("bobyqa", exact, pmax(lme4::getME(rough, "theta"), 0.05)))
-  fits[[which.min(vapply(fits, lme4::REMLcrit, 0))]]
+  best <- fits[[which.min(vapply(fits, lme4::REMLcrit, 0))]]
+
+  # Those stop when the deviance is flat to rounding. Newton steps settle the last digits.
+  theta <- lme4::getME(best, "theta")
+  free <- theta > 0.01
+  deviance_at <- lme4::lmer(formula, frame, control = control_of(NULL, list()), devFunOnly = TRUE)
+  for (step in seq_len(if (any(free)) 2 else 0)) {
+    slopes <- lme4:::deriv12(function(part) deviance_at(replace(theta, free, part)), theta[free])
+    theta[free] <- theta[free] - solve(slopes$Hessian, slopes$gradient)
+  }
+  polished <- fit_with(NULL, list(), theta)
+  if (lme4::REMLcrit(polished) < lme4::REMLcrit(best) + 1e-10) polished else best
 }
 
 variances_of <- function(fit) c(lapply(lme4::VarCorr(fit), as.numeric), residual = sigma(fit)^2)

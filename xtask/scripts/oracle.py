@@ -24,10 +24,13 @@ def alpha(case: Case) -> Case:
     matrix = rater_by_case(case)
     answer: Case = {level: krippendorff.alpha(matrix, level_of_measurement=level) for level in case["levels"]}
     if case.get("bootstrap"):
-        rng = np.random.default_rng(0)
-        picks = rng.integers(matrix.shape[1], size=(4000, matrix.shape[1]))
-        draws = [krippendorff.alpha(matrix[:, pick], level_of_measurement="ordinal") for pick in picks]
-        answer["ordinal_interval"] = np.quantile(draws, [0.025, 0.975]).tolist()
+
+        def ordinal(pick: Any) -> float:
+            return float(krippendorff.alpha(matrix[:, pick], level_of_measurement="ordinal"))
+
+        cases = (np.arange(matrix.shape[1]),)
+        found = stats.bootstrap(cases, ordinal, n_resamples=20_000, vectorized=False, rng=0)
+        answer["ordinal_interval"] = list(found.confidence_interval)
     return answer
 
 

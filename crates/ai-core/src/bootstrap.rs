@@ -3,9 +3,8 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::{Binomial, Distribution};
 use rayon::prelude::*;
 
-use crate::distribution::{normal_cdf, t_quantile};
-use crate::summary::{central_interval, variance};
-use crate::{Estimate, Factor, Inference, random};
+use crate::replicates::Context;
+use crate::{Factor, Inference, Replicates, random};
 
 /// One binomial draw costs about as much as picking this many cases one at a time.
 const PICKS_PER_BINOMIAL: usize = 16;
@@ -97,16 +96,46 @@ impl Bootstrap {
                 },
             )
             .collect();
+        let point = statistics(&self.observed());
+        let jackknife: Vec<([f64; N], f64)> = self
+            .jackknife()
+            .into_par_iter()
+            .map(|(counts, times)| (statistics(&counts), times))
+            .collect();
         let clustered = matches!(self.scheme, Scheme::Clusters(_));
-        std::array::from_fn(|index| Replicates {
-            values: resamples
-                .iter()
-                .map(|all| all[index])
-                .filter(|value| value.is_finite())
-                .collect(),
-            tail: expanded_tail(inference.confidence().tail(), units),
-            method: if clustered { "cluster bootstrap" } else { "case bootstrap" },
+        std::array::from_fn(|index| {
+            let context = Context {
+                point: point[index],
+                jackknife: jackknife.iter().map(|(all, times)| (all[index], *times)).collect(),
+                units,
+                tail: inference.confidence().tail(),
+                method: if clustered { "cluster bootstrap" } else { "case bootstrap" },
+            };
+            Replicates::new(resamples.iter().map(|all| all[index]).collect(), &context)
         })
+    }
+
+    /// The counts without each kind of unit in turn, and how many units are of that kind. It is
+    /// empty when there are many kinds: what it corrects is then negligible, and costly to find.
+    fn jackknife(&self) -> Vec<(Vec<f64>, f64)> {
+        const MOST_KINDS: usize = 200;
+        let without = |members: &[(u32, f64)]| {
+            let mut counts = self.observed();
+            members.iter().for_each(|&(pattern, count)| counts[pattern as usize] -= count);
+            counts
+        };
+        match &self.scheme {
+            Scheme::Clusters(clusters) if clusters.len() <= MOST_KINDS => {
+                clusters.iter().map(|members| (without(members), 1.0)).collect()
+            }
+            Scheme::Multinomial | Scheme::Cases(_) if self.counts.len() <= MOST_KINDS => self
+                .counts
+                .iter()
+                .zip(0..)
+                .map(|(&count, pattern)| (without(&[(pattern, 1.0)]), f64::from(count)))
+                .collect(),
+            _ => Vec::new(),
+        }
     }
 
     fn draw(&self, units: usize, counts: &mut [f64], mut rng: ChaCha8Rng) {
@@ -142,40 +171,10 @@ impl Bootstrap {
     }
 }
 
-/// The plain percentile interval is too narrow with few units, by the ratio of z to t and by
-/// √((n − 1)/n). This tail undoes both. One unit gives no interval.
-fn expanded_tail(tail: f64, units: usize) -> Option<f64> {
-    let n = units as f64;
-    (units > 1).then(|| normal_cdf((n / (n - 1.0)).sqrt() * t_quantile(tail, n - 1.0)))
-}
-
-/// One statistic's values over the usable resamples.
-#[derive(Clone, Debug)]
-pub struct Replicates {
-    values: Vec<f64>,
-    tail: Option<f64>,
-    method: &'static str,
-}
-
-impl Replicates {
-    /// The values, in the order of the resamples.
-    pub fn values(&self) -> &[f64] {
-        &self.values
-    }
-
-    /// Adds the standard error and the expanded percentile interval to `point`.
-    pub fn estimate(&self, point: Estimate) -> Estimate {
-        let Some(tail) = self.tail else { return point };
-        point
-            .with_se(variance(&self.values).sqrt())
-            .with_interval(central_interval(&mut self.values.clone(), tail), self.method)
-            .covering_value()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::summary::variance;
 
     fn se_of_rate(bootstrap: &Bootstrap) -> f64 {
         let [rate] = bootstrap.run(&Inference::new(0.95, 4000, 3).unwrap(), |counts| {

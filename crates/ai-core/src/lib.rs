@@ -16,13 +16,15 @@ mod inference;
 mod pivot;
 mod progress;
 pub mod random;
+mod replicates;
 mod scale;
 pub mod summary;
 
-pub use bootstrap::{Bootstrap, Replicates};
+pub use bootstrap::Bootstrap;
 pub use estimate::{Caveat, Estimate};
 pub use factor::{Factor, Groups};
 pub use inference::{Confidence, Inference, SettingError};
 pub use pivot::PivotDraws;
 pub use progress::{Progress, Step};
+pub use replicates::Replicates;
 pub use scale::{Scale, ScoreError};

@@ -2,9 +2,9 @@ use ai_core::{Caveat, Estimate, Inference, Scale};
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::coefficients::Pivots;
 use crate::model::{Facet, FacetKind, Term, Weights};
 use crate::observed::Observed;
+use crate::pivots::Pivots;
 use crate::reml::{self, Fit};
 use crate::shrink::object_scores;
 use crate::structure::{Census, Layout, Mask, OBJECT, Terms, candidates};
@@ -198,6 +198,7 @@ fn build_model(full: Observed, fitted: Observed, terms: &Terms, fit: &Fit, scale
             } else {
                 fitted.census.partition(mask).pairs as f64 / cells / cells
             },
+            mean_square: scale.restore_variance(fit.mean_square(index)),
             df: fit.strata.df[index],
             loadings: fit.strata.loadings[index][index + 1..].to_vec(),
         }

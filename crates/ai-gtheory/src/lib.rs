@@ -25,6 +25,7 @@ mod gstudy;
 mod model;
 mod notation;
 mod observed;
+mod pivots;
 mod plan;
 mod reml;
 mod shrink;

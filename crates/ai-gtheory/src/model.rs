@@ -79,7 +79,9 @@ pub(crate) struct Term {
     pub held_weight: (f64, f64),
     /// Its weight in the variance of the grand mean.
     pub mean_weight: f64,
-    /// The degrees of freedom of its mean square.
+    /// Its mean square, or with gaps the equivalent of one.
+    pub mean_square: f64,
+    /// The degrees of freedom of that mean square.
     pub df: f64,
     /// The multiple of each later term in the expectation of that mean square.
     pub loadings: Vec<f64>,
@@ -154,8 +156,14 @@ impl Model {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let usable = |value: f64| value.is_finite() && value >= 0.0;
         let sound_term = |(index, term): (usize, &Term)| {
-            let numbers =
-                [term.variance, term.held_weight.0, term.held_weight.1, term.mean_weight, term.df];
+            let numbers = [
+                term.variance,
+                term.held_weight.0,
+                term.held_weight.1,
+                term.mean_weight,
+                term.mean_square,
+                term.df,
+            ];
             numbers.into_iter().chain(term.loadings.iter().copied()).all(usable)
                 && term.loadings.len() == self.terms.len() - index - 1
                 && term.divided_by.iter().all(|&facet| facet < self.facets.len())

@@ -34,12 +34,12 @@ fn alpha_matches_krippendorff_at_every_level() {
 }
 
 #[test]
-fn the_interval_of_alpha_matches_a_plain_bootstrap_of_krippendorff() {
+fn the_interval_of_alpha_matches_the_bca_bootstrap_of_scipy() {
     let (ratings, case) = panels().swap_remove(0);
-    let found = alpha(&ratings, Level::Ordinal, &Inference::new(0.95, 4000, 0).unwrap()).unwrap();
+    let found = alpha(&ratings, Level::Ordinal, &Inference::new(0.95, 20_000, 0).unwrap()).unwrap();
     // Three standard errors of the difference between two such simulations.
-    assert_close(found.lower, &case["krippendorff"]["ordinal_interval"][0], 0.007, &case);
-    assert_close(found.upper, &case["krippendorff"]["ordinal_interval"][1], 0.007, &case);
+    assert_close(found.lower, &case["krippendorff"]["ordinal_interval"][0], 0.005, &case);
+    assert_close(found.upper, &case["krippendorff"]["ordinal_interval"][1], 0.005, &case);
 }
 
 #[test]

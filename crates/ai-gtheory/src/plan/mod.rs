@@ -14,7 +14,7 @@ use self::costs::Costs;
 pub use self::request::Plan;
 use self::search::{Goal, Search, first_passing};
 use self::space::{LARGEST_SIZE, Region, default_sizes, random_facets};
-use crate::coefficients::Pivots;
+use crate::pivots::Pivots;
 use crate::{Coefficient, Coefficients, Error, Facet, FacetKind, Model};
 
 const MOST_PROJECTIONS: usize = 10_000;

@@ -25,6 +25,10 @@ use crate::structure::{Census, Layout, Mask};
 /// The most memory that a solver may ask for.
 const MEMORY_LIMIT: f64 = 8e9;
 
+/// Each degree of freedom without any variance adds 1 to the slope of the deviance against the
+/// logarithm of the residual.
+const UNBOUNDED_SLOPE: f64 = 0.5;
+
 /// A way to compute the REML fit. All are exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,7 +54,39 @@ pub(crate) struct Fit {
     pub prediction: Prediction,
 }
 
+impl Fit {
+    /// A term's mean square. It differs from its expectation only if some component is at zero.
+    pub fn mean_square(&self, term: usize) -> f64 {
+        let expected = self.strata.expectations(&self.variances)[term];
+        let at_boundary = self.variances.contains(&0.0) && expected > 0.0;
+        if at_boundary {
+            self.strata.sums_of_squares[term] / self.strata.df[term]
+        } else {
+            expected
+        }
+    }
+}
+
 pub(crate) fn fit(
+    layout: &Layout,
+    census: &Census,
+    terms: &[Mask],
+    solver: Option<Solver>,
+    progress: &Progress,
+) -> Result<Fit, Error> {
+    let first = fit_once(layout, census, terms, solver, progress);
+    let stalled = first.as_ref().map_or_else(
+        |error| *error == Error::Singular,
+        |fit| !fit.converged && fit.solver == Solver::Grid,
+    );
+    if !stalled || solver.is_some() {
+        return first;
+    }
+    // The sparse equations keep their precision when the residual is tiny; the grid's do not.
+    fit_once(layout, census, terms, Some(Solver::Sparse), progress).or(first)
+}
+
+fn fit_once(
     layout: &Layout,
     census: &Census,
     terms: &[Mask],
@@ -76,35 +112,38 @@ pub(crate) fn fit(
 
     let (solver, engine, mean_squares) = choose_engine(layout, census, terms, solver)?;
     let counted = Counted { engine: engine.as_ref(), evaluations: Cell::new(0), progress };
-    let (limits, minimum) = match &mean_squares {
-        Some(strata) => {
-            let limits = Limits { residual_floor: 1e-26 * total, tolerance: 1e-14 * cells };
-            let minimum = strata.fit(start, &limits);
-            (limits, minimum)
-        }
+    let limits = |floor: f64| Limits { residual_floor: floor * total, tolerance: 1e-14 * cells };
+    let minimum = match &mean_squares {
+        Some(strata) => strata.fit(start, &limits(1e-26)),
+        // With gaps the equations lose digits as the residual shrinks, so go only as low as needed.
         None => {
-            // Below this floor the equations lose more digits than a double has to spare.
-            let limits = Limits { residual_floor: 1e-10 * total, tolerance: 1e-14 * cells };
-            let minimum = search(&counted, &typical, start, &limits, layout.keys.len());
-            (limits, minimum)
+            search(&counted, &typical, start, &limits(1e-6), layout.keys.len()).map(|minimum| {
+                if minimum.residual_slope() < UNBOUNDED_SLOPE {
+                    return minimum;
+                }
+                minimise(
+                    &counted,
+                    leap(&counted, &typical, minimum.last, &limits(1e-11)),
+                    &limits(1e-11),
+                )
+            })
         }
     };
-    let Minimum { last, mut variances, converged } = minimum.ok_or(Error::Singular)?;
-
-    let residual = terms.len() - 1;
-    let no_residual = variances[residual] <= limits.residual_floor;
-    let unbounded = no_residual && last.at.gradient()[residual] * last.variances[residual] > 0.5;
-    if no_residual {
+    let minimum = minimum.ok_or(Error::Singular)?;
+    let slope = minimum.residual_slope();
+    let Minimum { last, mut variances, converged, at_floor } = minimum;
+    if at_floor {
+        let floor = variances[terms.len() - 1];
         variances
             .iter_mut()
-            .filter(|variance| **variance <= 10.0 * limits.residual_floor)
+            .filter(|variance| **variance <= floor)
             .for_each(|variance| *variance = 0.0);
     }
     let constant = (cells - 1.0) * std::f64::consts::TAU.ln()
         + if mean_squares.is_some() { cells.ln() } else { 0.0 };
     Ok(Fit {
         variances,
-        deviance: (!unbounded).then_some(last.at.deviance + constant),
+        deviance: (slope < UNBOUNDED_SLOPE).then_some(last.at.deviance - slope + constant),
         converged,
         evaluations: counted.evaluations.get().max(1),
         solver,
@@ -163,7 +202,7 @@ fn search(
     const SMALL_DATA: usize = 400;
     let first = Point::new(criterion, start.clone())?;
     let mut best = minimise(criterion, leap(criterion, typical, first, limits), limits);
-    let restarts = if cells <= SMALL_DATA || !best.converged { start.len().min(16) } else { 0 };
+    let restarts = if cells <= SMALL_DATA { start.len().min(16) } else { 0 };
     for favoured in (0..start.len()).rev().take(restarts) {
         let lopsided = start
             .iter()
@@ -171,8 +210,8 @@ fn search(
             .map(|(term, even)| even * if term == favoured { start.len() as f64 } else { 0.05 });
         let Some(point) = Point::new(criterion, lopsided.collect()) else { continue };
         let other = minimise(criterion, point, limits);
-        let margin = if best.converged { 1e-8 } else { -1e-8 };
-        if other.converged && other.last.at.deviance < best.last.at.deviance - margin {
+        let margin = if other.converged && !best.converged { -1e-7 } else { 1e-7 };
+        if other.last.at.deviance < best.last.at.deviance - margin {
             best = other;
         }
     }

@@ -7,7 +7,8 @@ use super::criterion::{Criterion, Evaluation};
 use super::dense::ScaledCholesky;
 
 const MOST_STEPS: usize = 300;
-const MOST_HALVINGS: usize = 30;
+const MOST_STEPS_IN_NOISE: usize = 12;
+const MOST_HALVINGS: i32 = 30;
 /// The first steps are left alone, since a secant over a long step says little about its end.
 const STEPS_BEFORE_SECANTS: usize = 3;
 
@@ -32,6 +33,29 @@ pub(super) struct Minimum {
     /// That point after one more step, which was too small to be worth evaluating.
     pub variances: Vec<f64>,
     pub converged: bool,
+    /// Whether the residual is as small as it may be.
+    pub at_floor: bool,
+}
+
+impl Minimum {
+    fn new(last: Point, variances: Vec<f64>, converged: bool, limits: &Limits) -> Self {
+        Self {
+            at_floor: variances[variances.len() - 1] <= limits.residual_floor,
+            last,
+            variances,
+            converged,
+        }
+    }
+
+    /// What the deviance would lose, to first order, if a residual at its floor went to zero.
+    pub fn residual_slope(&self) -> f64 {
+        let residual = self.variances.len() - 1;
+        if self.at_floor {
+            self.last.at.gradient()[residual] * self.last.variances[residual]
+        } else {
+            0.0
+        }
+    }
 }
 
 pub(super) struct Limits {
@@ -52,9 +76,8 @@ pub(super) fn minimise(
     mut point: Point,
     limits: &Limits,
 ) -> Minimum {
-    // Rounding in the deviance can hide a gain of up to this size.
-    let noise = 1e4 * limits.tolerance;
     let mut previous: Option<(Vec<f64>, Vec<f64>)> = None;
+    let mut steps_in_noise = 0;
     for steps in 0..MOST_STEPS {
         let gradient = point.at.gradient();
         let mut curvature = point.at.curvature.clone();
@@ -72,30 +95,31 @@ pub(super) fn minimise(
         };
         let promised = -dot(&gradient, &difference(&target, &point.variances));
         if promised < limits.tolerance {
-            return Minimum { last: point, variances: target, converged: true };
+            return Minimum::new(point, target, true, limits);
         }
-        let next = (0..MOST_HALVINGS).find_map(|halvings| {
-            let share = 0.5f64.powi(halvings as i32);
-            let between = point
-                .variances
-                .iter()
-                .zip(&target)
-                .map(|(from, to)| to + (1.0 - share) * (from - to));
-            let enough = point.at.deviance - 0.05 * share * promised + limits.tolerance;
-            Point::new(criterion, between.collect()).filter(|next| next.at.deviance <= enough)
-        });
-        let Some(next) = next
-            .filter(|next| next.at.deviance < point.at.deviance || promised >= noise || steps < 40)
-        else {
-            return Minimum {
-                variances: point.variances.clone(),
-                last: point,
-                converged: promised < noise,
-            };
+        // Rounding can hide a gain of this size, which grows as the residual nears zero.
+        let spread =
+            point.variances.iter().sum::<f64>() / point.variances[point.variances.len() - 1];
+        let noise = limits.tolerance * spread.clamp(1e4, 1e10);
+        let next = (0..MOST_HALVINGS)
+            .map(|halvings| 0.5f64.powi(halvings))
+            .take_while(|share| share * promised >= limits.tolerance)
+            .find_map(|share| {
+                let between = point
+                    .variances
+                    .iter()
+                    .zip(&target)
+                    .map(|(from, to)| to + (1.0 - share) * (from - to));
+                let enough = point.at.deviance - 0.05 * share * promised + limits.tolerance;
+                Point::new(criterion, between.collect()).filter(|next| next.at.deviance <= enough)
+            });
+        steps_in_noise += usize::from(promised < noise);
+        let Some(next) = next.filter(|_| steps_in_noise <= MOST_STEPS_IN_NOISE) else {
+            return Minimum::new(point.clone(), point.variances, promised < noise, limits);
         };
         previous = Some((std::mem::replace(&mut point, next).variances, gradient));
     }
-    Minimum { variances: point.variances.clone(), last: point, converged: false }
+    Minimum::new(point.clone(), point.variances, false, limits)
 }
 
 /// The BFGS update. Average information can misjudge one direction badly on small data, and the

@@ -51,6 +51,23 @@ fn exactly_additive_scores_have_no_residual_and_no_deviance() {
 }
 
 #[test]
+fn runs_that_differ_only_by_jitter_converge_to_nearly_the_fit_of_one_run() {
+    let once = Data::crossed(&[40, 4], 0.1, 1);
+    for jitter in [1e-2, 1e-3, 1e-4, 1e-5, 1e-9] {
+        let noise = Data::crossed(&[40, 4, 3], 0.0, 2);
+        let exact = |cell: &[u32]| {
+            once.rows.iter().find(|(known, _)| known[..] == cell[..2]).map(|row| row.1)
+        };
+        let data = noise
+            .keep(|cell| exact(cell).is_some())
+            .map(|cell, score| *score = exact(cell).unwrap() + jitter * *score);
+        let study = data.fit();
+        assert!(study.converged, "{jitter}");
+        assert_close(variance(&study, "case"), variance(&once.fit(), "case"), 5.0 * jitter + 1e-4);
+    }
+}
+
+#[test]
 fn constant_scores_have_no_coefficient() {
     let study = Data::crossed(&[5, 3], 0.0, 4).map(|_, score| *score = 0.7).fit();
     assert!(study.coefficients.g.undefined.is_some() && has_caveat(&study, "constant_scores"));

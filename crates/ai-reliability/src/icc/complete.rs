@@ -1,8 +1,8 @@
 //! The ICCs of a panel in which every rater scored every case.
 
 use ai_core::distribution::t_quantile;
-use ai_core::summary::{central_interval, variance};
-use ai_core::{Bootstrap, Estimate, Inference, PivotDraws};
+use ai_core::summary::central_interval;
+use ai_core::{Bootstrap, Estimate, Inference, PivotDraws, Replicates};
 
 use super::anova::{Anova, Rows};
 use super::classical::{NO_VARIANCE, from_f_ratio, mcgraw_wong, with_average};
@@ -21,7 +21,7 @@ pub(super) fn icc(ratings: &Ratings, inference: &Inference) -> Icc {
     });
 
     let point = Estimate::or_undefined(anova.agreement(), NO_VARIANCE);
-    let inflation = design_effect(&anova, log_ratios.values(), bootstrap.units(), inference);
+    let inflation = design_effect(&anova, &log_ratios, inference);
     let honest = point
         .clone()
         .with_interval(pivot_interval(&anova, inflation, inference), "generalised pivots")
@@ -47,13 +47,10 @@ pub(super) fn icc(ratings: &Ratings, inference: &Inference) -> Icc {
 
 /// How much more the F ratio varies between resamples than normal theory allows, as it does with
 /// clusters, 0/1 scores or skew. Never below 1.
-fn design_effect(anova: &Anova, log_ratios: &[f64], units: usize, inference: &Inference) -> f64 {
+fn design_effect(anova: &Anova, log_ratios: &Replicates, inference: &Inference) -> f64 {
     let normal_theory = 2.0 / (anova.n - 1.0) + 2.0 / anova.residual_df();
-    // The resampled variance is itself uncertain when it rests on few clusters.
-    let (units, tail) = (units as f64, inference.confidence().tail());
-    let few_units = units / (units - 1.0)
-        * (t_quantile(tail, units - 1.0) / t_quantile(tail, anova.n - 1.0)).powi(2);
-    (few_units * variance(log_ratios) / normal_theory).max(1.0)
+    let reach = t_quantile(inference.confidence().tail(), anova.n - 1.0);
+    ((log_ratios.margin() / reach).powi(2) / normal_theory).max(1.0)
 }
 
 fn pivot_interval(anova: &Anova, inflation: f64, inference: &Inference) -> (f64, f64) {

@@ -159,6 +159,12 @@ impl Criterion for Grid<'_> {
             filled.combine(|stratum| moments.traces[stratum + 1] / expected[stratum].powi(2));
         at.traces.iter_mut().zip(lost).for_each(|(trace, lost)| *trace -= lost);
 
+        // Σ θₖ tr(P Vₖ) is N − 1. It strays when a tiny residual has cost the traces their digits.
+        let cells = self.layout.keys.len() as f64;
+        if (dot(&at.traces, variances) - (cells - 1.0)).abs() > 1e-7 * cells.sqrt() {
+            return None;
+        }
+
         // P Vₖ P y in the gaps is A·local_weights + E·by_cell; its part in them is taken out.
         let weights = Mat::from_fn(2 * half, variances.len(), |stratum, term| match stratum {
             0 => 0.0,

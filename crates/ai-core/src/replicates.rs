@@ -1,0 +1,89 @@
+//! Intervals from bootstrap replicates: Efron's BCa, widened for small samples.
+
+use crate::Estimate;
+use crate::distribution::{normal_cdf, normal_quantile, t_quantile};
+use crate::summary::{quantile, variance};
+
+/// One statistic's values over the usable resamples.
+#[derive(Clone, Debug)]
+pub struct Replicates {
+    values: Vec<f64>,
+    /// The probabilities at which the limits lie; `None` with one unit.
+    levels: Option<(f64, f64)>,
+    reach: f64,
+    method: &'static str,
+}
+
+/// What else is known of a statistic.
+pub(crate) struct Context {
+    pub point: f64,
+    /// Its value without each kind of unit, and how many units are of that kind. It may be empty.
+    pub jackknife: Vec<(f64, f64)>,
+    pub units: usize,
+    pub tail: f64,
+    pub method: &'static str,
+}
+
+impl Replicates {
+    pub(crate) fn new(mut values: Vec<f64>, context: &Context) -> Self {
+        values.retain(|value| value.is_finite());
+        let n = context.units as f64;
+        let (skewness, kurtosis) = shape(&context.jackknife).unwrap_or((0.0, 3.0));
+        // A bootstrap is too narrow by √((n − 1)/n), and by the ratio of z to t. Its standard
+        // error has fewer degrees of freedom still when a few units carry most of the influence.
+        let df = (2.0 * n / (kurtosis - 1.0).max(0.0)).min(n - 1.0);
+        let reach = (n / (n - 1.0)).sqrt() * t_quantile(1.0 - context.tail, df);
+
+        let tie = 1e-12 * context.point.abs();
+        let is_below = |&value: &f64| {
+            if (value - context.point).abs() <= tie {
+                0.5
+            } else {
+                f64::from(value < context.point)
+            }
+        };
+        let below = values.iter().map(is_below).sum::<f64>() / values.len() as f64;
+        let bias = Some(normal_quantile(below)).filter(|bias| bias.is_finite()).unwrap_or(0.0);
+        let acceleration = -skewness / (6.0 * n.sqrt());
+        let level =
+            |z: f64| normal_cdf(bias + (bias + z) / (1.0 - acceleration * (bias + z)).max(0.0));
+        Self {
+            levels: reach.is_finite().then(|| (level(-reach), level(reach))),
+            values,
+            reach,
+            method: context.method,
+        }
+    }
+
+    /// The values, in the order of the resamples.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Half the width of a symmetric interval; NaN with one unit.
+    pub fn margin(&self) -> f64 {
+        self.reach * variance(&self.values).sqrt()
+    }
+
+    /// Adds the standard error and the interval to `point`.
+    pub fn estimate(&self, point: Estimate) -> Estimate {
+        let Some((lower, upper)) = self.levels else { return point };
+        let mut values = self.values.clone();
+        let interval = (quantile(&mut values, lower), quantile(&mut values, upper));
+        point
+            .with_se(variance(&self.values).sqrt())
+            .with_interval(interval, self.method)
+            .covering_value()
+    }
+}
+
+/// The skewness and kurtosis of weighted values, if they vary and are all finite.
+fn shape(values: &[(f64, f64)]) -> Option<(f64, f64)> {
+    let count: f64 = values.iter().map(|(_, times)| times).sum();
+    let mean = values.iter().map(|(value, times)| value * times).sum::<f64>() / count;
+    let moment = |power: i32| {
+        values.iter().map(|(value, times)| (value - mean).powi(power) * times).sum::<f64>() / count
+    };
+    let (skewness, kurtosis) = (moment(3) / moment(2).powf(1.5), moment(4) / moment(2).powi(2));
+    (kurtosis.is_finite() && moment(2) > 1e-26 * mean * mean).then_some((skewness, kurtosis))
+}
