@@ -9,10 +9,12 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use serde_json::{Value, json};
 
+pub const MEAN: f64 = 5.0;
+
 /// How a latent value becomes a score.
 #[derive(Clone, Copy, Debug)]
 pub enum Scale {
-    /// Around 5, with this many decimals.
+    /// Around [`MEAN`], with this many decimals.
     Decimals(i32),
     Binary,
     OneToFive,
@@ -215,7 +217,7 @@ impl Recipe {
         }
         let score = |latent: f64| match self.scale {
             Scale::Decimals(decimals) => {
-                ((5.0 + latent) * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
+                ((MEAN + latent) * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
             }
             Scale::Binary => f64::from(latent > 0.0),
             Scale::OneToFive => (latent + 3.0).round().clamp(1.0, 5.0),

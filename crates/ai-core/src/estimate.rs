@@ -60,7 +60,7 @@ impl Estimate {
         self
     }
 
-    /// Stretches the limits to reach the estimate, which simulated limits can miss at a boundary.
+    /// Stretches the limits to reach the estimate, which they can miss at a boundary.
     #[must_use]
     pub fn covering_value(mut self) -> Self {
         self.lower = self.lower.zip(self.value).map(|(lower, value)| lower.min(value));

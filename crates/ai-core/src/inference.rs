@@ -76,11 +76,6 @@ impl Inference {
         self.resamples
     }
 
-    /// The number of draws from a pivot. They cost far less than resamples, so there are more.
-    pub fn pivot_draws(&self) -> usize {
-        4 * self.resamples
-    }
-
     /// The seed of every random stream.
     pub fn seed(&self) -> u64 {
         self.seed

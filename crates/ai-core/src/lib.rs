@@ -13,7 +13,7 @@ pub mod distribution;
 mod estimate;
 mod factor;
 mod inference;
-mod pivot;
+pub mod mover;
 mod progress;
 pub mod random;
 mod replicates;
@@ -24,7 +24,7 @@ pub use bootstrap::Bootstrap;
 pub use estimate::{Caveat, Estimate};
 pub use factor::{Factor, Groups};
 pub use inference::{Confidence, Inference, SettingError};
-pub use pivot::PivotDraws;
+
 pub use progress::{Progress, Step};
 pub use replicates::Replicates;
 pub use scale::{Scale, ScoreError};

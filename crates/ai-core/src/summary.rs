@@ -24,8 +24,3 @@ pub fn quantile(values: &mut [f64], p: f64) -> f64 {
     let high = above.iter().copied().fold(f64::INFINITY, f64::min);
     if position.fract() == 0.0 || high == low { low } else { low + position.fract() * (high - low) }
 }
-
-/// The limits that leave the share `tail` of `values` outside on each side. Reorders `values`.
-pub fn central_interval(values: &mut [f64], tail: f64) -> (f64, f64) {
-    (quantile(values, tail), quantile(values, 1.0 - tail))
-}

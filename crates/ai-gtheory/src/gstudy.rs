@@ -2,9 +2,9 @@ use ai_core::{Caveat, Estimate, Inference, Scale};
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::intervals::Intervals;
 use crate::model::{Facet, FacetKind, Term, Weights};
 use crate::observed::Observed;
-use crate::pivots::Pivots;
 use crate::reml::{self, Fit};
 use crate::shrink::object_scores;
 use crate::structure::{Census, Layout, Mask, OBJECT, Terms, candidates};
@@ -101,10 +101,10 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
         reml::fit(fitted.layout, fitted.census, &terms.kept, design.solver, &design.progress)?;
 
     let model = build_model(full, fitted, &terms, &fit, &scale);
-    let pivots = Pivots::new(&model, inference);
+    let intervals = Intervals::new(&model, inference.confidence());
     let weights: Vec<Weights> = terms.kept.iter().map(|&term| fitted.weights(term)).collect();
     let identical = layout.active - fitted.layout.active;
-    let mut components = components(full, &terms.kept, &model, &weights, pivots.components());
+    let mut components = components(full, &terms.kept, &model, &weights, &intervals);
     for term in candidates(&layout, design.interactions)
         .into_iter()
         .filter(|&term| !(term & identical).is_empty())
@@ -129,7 +129,7 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
         balanced: layout.is_complete(),
         interactions: design.interactions,
         components,
-        coefficients: pivots.coefficients(&weights, design.cutpoint),
+        coefficients: intervals.coefficients(&weights, design.cutpoint),
         deviance: fit.deviance.map(|deviance| deviance + jacobian),
         converged: fit.converged,
         solver: fit.solver,
@@ -217,14 +217,14 @@ fn components(
     masks: &[Mask],
     model: &Model,
     weights: &[Weights],
-    variances: Vec<Estimate>,
+    intervals: &Intervals,
 ) -> IndexMap<String, Component> {
     let total: f64 = model.terms.iter().map(|term| term.variance).sum();
     let error = model.variances(weights.iter().copied()).absolute;
-    let component = |(index, variance): (usize, Estimate)| {
+    let component = |index: usize| {
         let term = &model.terms[index];
         let component = Component {
-            variance,
+            variance: intervals.component(index),
             factors: full.layout.names(masks[index]),
             role: term.role,
             share: (total > 0.0).then(|| term.variance / total),
@@ -232,7 +232,7 @@ fn components(
         };
         (term.name.clone(), component)
     };
-    variances.into_iter().enumerate().map(component).collect()
+    (0..masks.len()).map(component).collect()
 }
 
 fn fit_caveats(fit: &Fit, scale: &Scale, identical: &[String]) -> Vec<Caveat> {

@@ -4,7 +4,9 @@ use anyhow::{Result, ensure};
 use rand_chacha::ChaCha8Rng;
 
 use super::{Bounds, Scenario, Trial};
-use crate::simulate::{Gaps, Recipe, Sample, Scale};
+use crate::simulate::{Gaps, MEAN, Recipe, Sample, Scale};
+
+const CUT_ABOVE_MEAN: f64 = 1.0;
 
 pub(super) fn scenarios() -> Vec<Scenario> {
     let two = |cases, raters| Recipe::panel(cases, raters).scale(Scale::Decimals(6));
@@ -32,12 +34,19 @@ pub(super) fn scenarios() -> Vec<Scenario> {
     let nested = Recipe::new(&[("case", 30), ("task", 4), ("rater", 4)], 0.7)
         .nested("rater", "task")
         .effects(&[("case", 1.0), ("task", 0.6), ("task:rater", 0.4), ("case:task", 0.5)]);
+    let four = Recipe::new(&[("case", 30), ("prompt", 3), ("judge", 3), ("run", 3)], 0.6);
+    let terms = four.all_terms();
+    let deviation =
+        |term: &str| if term == "case" { 1.0 } else { 0.9 - 0.2 * term.split(':').count() as f64 };
+    let four = four
+        .effects(&terms.iter().map(|term| (term.as_str(), deviation(term))).collect::<Vec<_>>());
     let recipes = [
         ("20 cases × 3 raters", two(20, 3)),
         ("1,600 cases × 3 raters", two(1600, 3)),
         ("40 cases × 3 prompts × 2 runs", rich(40, 3, 2)),
         ("5 models × 60 cases × 3 prompts", models.clone()),
         ("30 cases × 4 raters in each of 4 tasks", nested.clone()),
+        ("30 cases × 3 prompts × 3 judges × 3 runs", four),
         ("30 cases × 4 raters, 30% missing", two(30, 4).missing(0.3)),
         ("40 cases × 3 prompts × 3 runs, 20% missing", rich(40, 3, 3).missing(0.2)),
         ("40 cases × 4 prompts × 3 runs, 50% missing", rich(40, 4, 3).missing(0.5)),
@@ -71,11 +80,11 @@ fn trials(recipe: &Recipe, rng: &mut ChaCha8Rng, inference: &Inference) -> Resul
         .fold(Design::new(sample.names[0], &factors[0]), |design, (name, factor)| {
             design.facet(name, factor)
         });
-    let study = gstudy(&sample.scores, &design, inference)?;
+    let study = gstudy(&sample.scores, &design.cutpoint(MEAN + CUT_ABOVE_MEAN), inference)?;
     ensure!(study.converged, "a fit did not converge");
 
     let at_boundary = recipe.all_terms().iter().any(|term| recipe.variance(term) == 0.0);
-    let bounds = if at_boundary { Bounds::BOUNDARY } else { Bounds::INTERIOR };
+    let bounds = if at_boundary { Bounds::CONSERVATIVE } else { Bounds::INTERIOR };
     let mut trials = Vec::new();
     for (name, component) in &study.components {
         trials.extend(Trial::covers(
@@ -86,9 +95,20 @@ fn trials(recipe: &Recipe, rng: &mut ChaCha8Rng, inference: &Inference) -> Resul
             recipe.variance(name),
         ));
     }
-    let (g, phi) = truth(recipe, |facets| weights_as_sampled(&sample, facets));
+    let (g, phi, error) = truth(recipe, |facets| weights_as_sampled(&sample, facets));
     trials.extend(Trial::covers("G", "G", bounds, &study.coefficients.g, g));
     trials.extend(Trial::covers("Phi", "Phi", bounds, &study.coefficients.phi, phi));
+
+    if let Some(estimate) = &study.coefficients.phi_lambda {
+        let signal = recipe.variance(sample.names[0]) + CUT_ABOVE_MEAN.powi(2);
+        trials.extend(Trial::covers(
+            "Phi(λ)",
+            "Phi(λ)",
+            Bounds::CONSERVATIVE,
+            estimate,
+            signal / (signal + error),
+        ));
+    }
 
     let facets = study.model.facets();
     ensure!(
@@ -97,7 +117,7 @@ fn trials(recipe: &Recipe, rng: &mut ChaCha8Rng, inference: &Inference) -> Resul
     );
     let plan = facets.iter().fold(Plan::new(), |plan, facet| plan.sizes(&facet.name, [1, 10]));
     for projection in dstudy(&study.model, &plan, inference)?.projections {
-        let (g, phi) = truth(recipe, |involved| {
+        let (g, phi, _) = truth(recipe, |involved| {
             let involved = facets.iter().filter(|facet| involved.contains(&facet.name.as_str()));
             let sizes = involved
                 .map(|facet| (projection.sizes[&facet.name] as f64, facet.pool.unwrap_or(0.0)));
@@ -124,9 +144,9 @@ fn trials(recipe: &Recipe, rng: &mut ChaCha8Rng, inference: &Inference) -> Resul
     Ok(trials)
 }
 
-/// The true G and Phi, given the weight that some facets' effects have in one object's mean and
+/// The true G, Phi and absolute error variance, given the weight that some facets' effects have in one object's mean and
 /// the part of it that two objects share.
-fn truth(recipe: &Recipe, weights: impl Fn(&[&str]) -> (f64, f64)) -> (f64, f64) {
+fn truth(recipe: &Recipe, weights: impl Fn(&[&str]) -> (f64, f64)) -> (f64, f64, f64) {
     let names: Vec<&str> = recipe.factors.iter().map(|(name, _)| *name).collect();
     let (mut relative, mut absolute) = (0.0, 0.0);
     for (term, deviation) in recipe.effects.iter().filter(|(term, _)| term != names[0]) {
@@ -139,7 +159,7 @@ fn truth(recipe: &Recipe, weights: impl Fn(&[&str]) -> (f64, f64)) -> (f64, f64)
             deviation * deviation * if parts.contains(&names[0]) { own } else { own - shared };
     }
     let universe = recipe.variance(names[0]);
-    (universe / (universe + relative), universe / (universe + absolute))
+    (universe / (universe + relative), universe / (universe + absolute), absolute)
 }
 
 fn weights_as_sampled(sample: &Sample, facets: &[&str]) -> (f64, f64) {

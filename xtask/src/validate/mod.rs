@@ -29,8 +29,8 @@ pub struct Bounds(f64, f64);
 
 impl Bounds {
     pub const INTERIOR: Self = Self(0.93, 0.99);
-    /// An interval that cannot go below zero cannot miss a true zero from below.
-    pub const BOUNDARY: Self = Self(0.93, 1.0);
+    /// For a truth at or near the edge of its range, where one limit cannot miss.
+    pub const CONSERVATIVE: Self = Self(0.93, 1.0);
     pub const RESAMPLED: Self = Self(0.92, 1.0);
     /// A classical figure, kept for comparison.
     pub const EXEMPT: Self = Self(0.0, 1.0);

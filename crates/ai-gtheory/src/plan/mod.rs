@@ -14,7 +14,7 @@ use self::costs::Costs;
 pub use self::request::Plan;
 use self::search::{Goal, Search, first_passing};
 use self::space::{LARGEST_SIZE, Region, default_sizes, random_facets};
-use crate::pivots::Pivots;
+use crate::intervals::Intervals;
 use crate::{Coefficient, Coefficients, Error, Facet, FacetKind, Model};
 
 const MOST_PROJECTIONS: usize = 10_000;
@@ -124,27 +124,23 @@ pub fn dstudy(model: &Model, plan: &Plan, inference: &Inference) -> Result<DStud
         caveats.clear();
     }
 
-    let pivots = Pivots::new(model, inference);
+    let intervals = Intervals::new(model, inference.confidence());
     let project = |sizes: &Vec<u64>| Projection {
         sizes: random_facets(model)
             .map(|facet| (model.facets[facet].name.clone(), sizes[facet]))
             .collect(),
         cost: planner.costs.of(sizes),
-        coefficients: pivots
+        coefficients: intervals
             .coefficients(&model.weights_at(sizes).collect::<Vec<_>>(), plan.cutpoint),
     };
-    let (projections, (current, best)) = rayon::join(
-        || designs.par_iter().map(project).collect(),
-        || (project(&default_sizes(model)), best.as_ref().map(project)),
-    );
     Ok(DStudy {
         object: model.object.clone(),
         coefficient: plan.coefficient,
         target: plan.target,
         budget: plan.budget,
-        current,
-        projections,
-        best,
+        current: project(&default_sizes(model)),
+        projections: designs.par_iter().with_min_len(64).map(project).collect(),
+        best: best.as_ref().map(project),
         ceiling,
         marginals: planner.marginals(),
         caveats,

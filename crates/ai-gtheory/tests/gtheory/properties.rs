@@ -72,7 +72,7 @@ proptest! {
         match data.try_fit(|design| design) {
             Err(error) => prop_assert!(matches!(error, ai_gtheory::Error::TooLittleData(_)), "{error}"),
             Ok(study) => {
-                prop_assert!(study.converged, "{:?} {} {:?}", study.solver, study.evaluations, study.components.iter().map(|(n,c)|(n,c.variance.value)).collect::<Vec<_>>());
+                prop_assert!(study.converged);
                 prop_assert!(study.scores.iter().all(|score| score.shrunken.is_finite()));
                 let plan = dstudy(&study.model, &Plan::new(), &quick()).unwrap();
                 for phi in [&study.coefficients.phi, &plan.current.coefficients.phi].into_iter().filter(|phi| phi.value.is_some()) {

@@ -1,8 +1,8 @@
 //! The ICCs of a panel in which every rater scored every case.
 
 use ai_core::distribution::t_quantile;
-use ai_core::summary::central_interval;
-use ai_core::{Bootstrap, Estimate, Inference, PivotDraws, Replicates};
+use ai_core::mover::Parts;
+use ai_core::{Bootstrap, Estimate, Inference, Replicates};
 
 use super::anova::{Anova, Rows};
 use super::classical::{NO_VARIANCE, from_f_ratio, mcgraw_wong, with_average};
@@ -20,14 +20,12 @@ pub(super) fn icc(ratings: &Ratings, inference: &Inference) -> Icc {
         [anova.agreement(), (anova.cases / anova.residual).ln()]
     });
 
-    let point = Estimate::or_undefined(anova.agreement(), NO_VARIANCE);
-    let inflation = design_effect(&anova, &log_ratios, inference);
-    let honest = point
-        .clone()
-        .with_interval(pivot_interval(&anova, inflation, inference), "generalised pivots")
-        .covering_value();
-    let honest = with_average(honest, anova.k);
     let tail = inference.confidence().tail();
+    let point = Estimate::or_undefined(anova.agreement(), NO_VARIANCE);
+    let inflation = design_effect(&anova, &log_ratios, tail);
+    let honest =
+        point.clone().with_interval(limits(&anova, inflation, tail), "MOVER").covering_value();
+    let honest = with_average(honest, anova.k);
     Icc {
         single: honest.single,
         average: honest.average,
@@ -47,29 +45,16 @@ pub(super) fn icc(ratings: &Ratings, inference: &Inference) -> Icc {
 
 /// How much more the F ratio varies between resamples than normal theory allows, as it does with
 /// clusters, 0/1 scores or skew. Never below 1.
-fn design_effect(anova: &Anova, log_ratios: &Replicates, inference: &Inference) -> f64 {
+fn design_effect(anova: &Anova, log_ratios: &Replicates, tail: f64) -> f64 {
     let normal_theory = 2.0 / (anova.n - 1.0) + 2.0 / anova.residual_df();
-    let reach = t_quantile(inference.confidence().tail(), anova.n - 1.0);
+    let reach = t_quantile(tail, anova.n - 1.0);
     ((log_ratios.margin() / reach).powi(2) / normal_theory).max(1.0)
 }
 
-fn pivot_interval(anova: &Anova, inflation: f64, inference: &Inference) -> (f64, f64) {
-    let source = PivotDraws::new(inference);
-    let cases = source.variance_ratios(0, (anova.n - 1.0) / inflation);
-    let raters = source.variance_ratios(1, anova.k - 1.0);
-    let residual = source.variance_ratios(2, anova.residual_df() / inflation);
-    let draw = |index: usize| {
-        let residual = anova.residual * residual[index];
-        Anova {
-            cases: anova.cases * cases[index],
-            raters: (anova.raters * raters[index]).max(residual),
-            residual,
-            ..*anova
-        }
-        .agreement()
-    };
-    central_interval(
-        &mut (0..cases.len()).map(draw).collect::<Vec<_>>(),
-        inference.confidence().tail(),
-    )
+/// Limits that allow for having sampled the raters as well as the cases.
+fn limits(anova: &Anova, inflation: f64, tail: f64) -> (f64, f64) {
+    let Anova { n, k, cases, raters, residual } = *anova;
+    let df = [(n - 1.0) / inflation, k - 1.0, anova.residual_df() / inflation];
+    let parts = Parts::unit_mean_squares(&df, tail).scaled([cases, raters, residual]);
+    parts.share(&[1.0 / k, 0.0, -1.0 / k], &[0.0, 1.0 / n, 1.0 - 1.0 / n], -1.0 / (k - 1.0))
 }

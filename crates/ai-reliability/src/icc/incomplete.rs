@@ -18,10 +18,8 @@ pub(super) fn with_reml(classical: Icc, ratings: &Ratings, inference: &Inference
             fit(&scores, &design.facet("cluster", &cluster).grouping("cluster"), inference);
         for (form, clustered) in forms.iter_mut().zip(clustered) {
             if let Some(interval) = clustered.interval() {
-                *form = form
-                    .clone()
-                    .with_interval(interval, "generalised pivots, with clusters")
-                    .covering_value();
+                *form =
+                    form.clone().with_interval(interval, "MOVER, with clusters").covering_value();
             }
         }
     }
