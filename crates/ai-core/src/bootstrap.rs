@@ -1,13 +1,17 @@
+use std::iter::repeat_n;
+
 use rand::distr::Uniform;
 use rand_chacha::ChaCha8Rng;
-use rand_distr::{Binomial, Distribution};
+use rand_distr::Distribution;
+use rand_distr::weighted::WeightedAliasIndex;
 use rayon::prelude::*;
+use statrs::distribution::{Discrete, Poisson};
 
 use crate::replicates::Context;
 use crate::{Factor, Inference, Replicates, random};
 
-/// One binomial draw costs about as much as picking this many cases one at a time.
-const PICKS_PER_BINOMIAL: usize = 16;
+/// Drawing a count costs about as much as picking this many cases one at a time.
+const PICKS_PER_COUNT: usize = 4;
 
 /// A seeded, parallel bootstrap of cases, or of the clusters that they were sampled in.
 ///
@@ -32,8 +36,8 @@ pub struct Bootstrap {
 
 #[derive(Clone, Debug)]
 enum Scheme {
-    /// Draw each pattern's count directly.
-    Multinomial,
+    /// Draw most of each pattern's count directly, and pick the rest as for `Cases`.
+    Poisson(Vec<PoissonTable>, Vec<u32>),
     /// Pick cases one at a time; this holds each case's pattern.
     Cases(Vec<u32>),
     /// Pick clusters; this holds each cluster's patterns with their counts.
@@ -54,12 +58,25 @@ impl Bootstrap {
                 }
                 Scheme::Clusters(members)
             }
-            None if pattern.len() > PICKS_PER_BINOMIAL * counts.len() => Scheme::Multinomial,
             None => {
-                // Sorted, so that the draws do not depend on what the cases are called.
-                let mut patterns = pattern.codes().to_vec();
-                patterns.sort_unstable();
-                Scheme::Cases(patterns)
+                // In order, so that the draws do not depend on what the cases are called.
+                let patterns = counts
+                    .iter()
+                    .zip(0..)
+                    .flat_map(|(&count, pattern)| repeat_n(pattern, count as usize))
+                    .collect();
+                if pattern.len() > (PICKS_PER_COUNT * counts.len()).max(100) {
+                    let share = 1.0 - 1.5 / (pattern.len() as f64).sqrt();
+                    Scheme::Poisson(
+                        counts
+                            .par_iter()
+                            .map(|&count| PoissonTable::new(share * f64::from(count)))
+                            .collect(),
+                        patterns,
+                    )
+                } else {
+                    Scheme::Cases(patterns)
+                }
             }
         };
         Self { counts, scheme }
@@ -128,7 +145,7 @@ impl Bootstrap {
             Scheme::Clusters(clusters) if clusters.len() <= MOST_KINDS => {
                 clusters.iter().map(|members| (without(members), 1.0)).collect()
             }
-            Scheme::Multinomial | Scheme::Cases(_) if self.counts.len() <= MOST_KINDS => self
+            Scheme::Poisson(..) | Scheme::Cases(_) if self.counts.len() <= MOST_KINDS => self
                 .counts
                 .iter()
                 .zip(0..)
@@ -142,15 +159,20 @@ impl Bootstrap {
         counts.fill(0.0);
         let Ok(pick) = Uniform::new(0, units as u32) else { return };
         match &self.scheme {
-            Scheme::Multinomial => {
-                let (mut to_draw, mut to_choose_from) = (units as u64, units as f64);
-                for (drawn, &count) in counts.iter_mut().zip(&self.counts) {
-                    let binomial = Binomial::new(to_draw, f64::from(count) / to_choose_from);
-                    let hits = binomial.map_or(to_draw, |binomial| binomial.sample(&mut rng));
-                    *drawn = hits as f64;
-                    to_draw -= hits;
-                    to_choose_from -= f64::from(count);
-                }
+            Scheme::Poisson(tables, patterns) => {
+                // Independent Poisson counts are a multinomial resample of whatever size they sum
+                // to. Their means fall a little short, and single picks make up the rest.
+                let short = loop {
+                    let drawn = tables.iter().zip(&mut *counts).map(|(table, count)| {
+                        *count = table.sample(&mut rng);
+                        *count
+                    });
+                    if let Some(short) = units.checked_sub(drawn.sum::<f64>() as usize) {
+                        break short;
+                    }
+                };
+                (0..short)
+                    .for_each(|_| counts[patterns[pick.sample(&mut rng) as usize] as usize] += 1.0);
             }
             Scheme::Cases(patterns) => {
                 for _ in 0..units {
@@ -171,6 +193,31 @@ impl Bootstrap {
     }
 }
 
+/// A Poisson distribution, tabulated so that a draw takes constant time.
+#[derive(Clone, Debug)]
+struct PoissonTable {
+    least: u64,
+    alias: Option<WeightedAliasIndex<f32>>,
+}
+
+impl PoissonTable {
+    fn new(mean: f64) -> Self {
+        // Less than one draw in a billion lies further out.
+        let reach = 6.5 * mean.sqrt() + 6.0;
+        let (least, most) = ((mean - reach) as u64, (mean + reach) as u64);
+        let masses = Poisson::new(mean)
+            .map(|poisson| (least..=most).map(|count| poisson.pmf(count) as f32).collect());
+        Self { least, alias: masses.ok().and_then(|masses| WeightedAliasIndex::new(masses).ok()) }
+    }
+
+    #[inline]
+    fn sample(&self, rng: &mut ChaCha8Rng) -> f64 {
+        self.alias
+            .as_ref()
+            .map_or(0.0, |alias| (self.least as u32 + alias.sample(rng) as u32).into())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -178,6 +225,9 @@ mod tests {
 
     fn se_of_rate(bootstrap: &Bootstrap) -> f64 {
         let [rate] = bootstrap.run(&Inference::new(0.95, 4000, 3).unwrap(), |counts| {
+            assert!(
+                bootstrap.units() == 100 || counts.iter().sum::<f64>() == bootstrap.units() as f64
+            );
             [counts[1] / counts.iter().sum::<f64>()]
         });
         variance(rate.values()).sqrt()

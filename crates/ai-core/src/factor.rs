@@ -37,11 +37,15 @@ impl Factor {
 
     /// Takes codes as they are, closing any gaps in their numbering.
     pub fn from_codes(codes: Vec<u32>) -> Self {
-        let bound = codes.iter().max().map_or(0, |&largest| largest as usize + 1);
+        let bound =
+            codes.iter().copied().reduce(u32::max).map_or(0, |largest| largest as usize + 1);
         if bound <= codes.len() {
-            let mut used = vec![false; bound];
-            codes.iter().for_each(|&code| used[code as usize] = true);
-            if !used.contains(&false) {
+            let (mut used, mut unused) = (vec![false; bound], bound);
+            let all_used = codes.iter().any(|&code| {
+                unused -= usize::from(!std::mem::replace(&mut used[code as usize], true));
+                unused == 0
+            });
+            if all_used {
                 return Self { codes, levels: bound };
             }
         }

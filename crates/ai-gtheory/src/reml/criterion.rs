@@ -40,5 +40,10 @@ pub(crate) struct Prediction {
 
 /// A criterion that holds the data itself.
 pub(super) trait Engine: Criterion {
+    /// Variances to start from, if there is a way to them that is far cheaper than an evaluation.
+    fn rough_estimate(&self) -> Option<Vec<f64>> {
+        None
+    }
+
     fn predict(&self, variances: &[f64], at: &Evaluation) -> Prediction;
 }

@@ -200,7 +200,14 @@ fn search(
     cells: usize,
 ) -> Option<Minimum> {
     const SMALL_DATA: usize = 400;
-    let first = Point::new(criterion, start.clone())?;
+    let rough = criterion
+        .engine
+        .rough_estimate()
+        .filter(|rough| rough.iter().all(|variance| variance.is_finite()));
+    let rough = rough.map(|rough| {
+        rough.iter().zip(&start).map(|(rough, even)| rough.max(0.01 * even)).collect()
+    });
+    let first = Point::new(criterion, rough.unwrap_or_else(|| start.clone()))?;
     let mut best = minimise(criterion, leap(criterion, typical, first, limits), limits);
     let restarts = if cells <= SMALL_DATA { start.len().min(16) } else { 0 };
     for favoured in (0..start.len()).rev().take(restarts) {

@@ -67,6 +67,15 @@ impl Incidence {
         self.effects.chunks_exact(self.starts.len() - 1)
     }
 
+    /// Z' times a vector over cells.
+    pub fn sum_by_effect(&self, values: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.order()];
+        for (effects, value) in self.cells().zip(values) {
+            effects.iter().for_each(|&effect| sums[effect as usize] += value);
+        }
+        sums
+    }
+
     /// The row and column of each entry of `counts`.
     pub fn entries(&self) -> impl Iterator<Item = (usize, usize)> {
         (0..self.order()).flat_map(|column| {

@@ -37,6 +37,15 @@ impl Supernode<'_> {
     }
 }
 
+/// Scratch memory for [`Supernodes::invert`].
+#[derive(Default)]
+pub(super) struct Buffers {
+    later: Vec<f64>,
+    positions: Vec<usize>,
+    top: Vec<f64>,
+    side: Vec<f64>,
+}
+
 pub(super) struct Supernodes<'a> {
     pub nodes: Vec<Supernode<'a>>,
     /// The supernode of each column.
@@ -78,37 +87,52 @@ impl<'a> Supernodes<'a> {
     }
 
     /// Replaces the factor by the inverse, from the last supernode back to the first.
-    pub fn invert(&self, values: &mut [f64]) {
-        let (mut later, mut positions, mut top, mut side) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    pub fn invert(
+        &self,
+        values: &mut [f64],
+        Buffers { later, positions, top, side }: &mut Buffers,
+    ) {
         for node in self.nodes.iter().rev() {
             let (width, depth) = (node.width, node.below.len());
-            self.gather(node.below, values, &mut positions, &mut later);
+            self.gather(node.below, values, positions, later);
             let stored = &mut values[node.offset..][..node.height() * width];
             if width == 1 {
-                invert_column(stored, &later, &mut side);
+                invert_column(stored, later, side);
                 continue;
             }
             let par = parallelism(width.max(depth));
             let (mut head, mut tail) =
                 MatMut::from_column_major_slice_mut(stored, node.height(), width)
                     .split_at_row_mut(width);
-            top.clear();
-            top.resize(width * width, 0.0);
+            if top.len() < width * width {
+                *top = vec![0.0; width * width];
+            }
             side.resize(depth * width, 0.0);
-            let mut top = MatMut::from_column_major_slice_mut(&mut top, width, width);
-            let mut side = MatMut::from_column_major_slice_mut(&mut side, depth, width);
+            let mut top =
+                MatMut::from_column_major_slice_mut(&mut top[..width * width], width, width);
+            let mut side = MatMut::from_column_major_slice_mut(side, depth, width);
             invert_lower_triangular(top.rb_mut(), head.rb(), par);
-            matmul(side.rb_mut(), Accum::Replace, tail.rb(), top.rb(), 1.0, par);
+            let (lower, upper) = (BlockStructure::TriangularLower, BlockStructure::TriangularUpper);
+            let full = BlockStructure::Rectangular;
+            triangular::matmul(
+                side.rb_mut(),
+                full,
+                Accum::Replace,
+                tail.rb(),
+                full,
+                top.rb(),
+                lower,
+                1.0,
+                par,
+            );
             matmul(
                 tail.rb_mut(),
                 Accum::Replace,
-                MatRef::from_column_major_slice(&later, depth, depth),
+                MatRef::from_column_major_slice(later, depth, depth),
                 side.rb(),
                 -1.0,
                 par,
             );
-            let (lower, upper) = (BlockStructure::TriangularLower, BlockStructure::TriangularUpper);
             triangular::matmul(
                 head.rb_mut(),
                 lower,

@@ -5,18 +5,18 @@
 
 mod incidence;
 mod inverse;
+mod moments;
+mod ordering;
+
+use std::cell::RefCell;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::SparseColMatRef;
-use faer::sparse::linalg::SupernodalThreshold;
-use faer::sparse::linalg::cholesky::{
-    CholeskySymbolicParams, LltRef, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering,
-    factorize_symbolic_cholesky,
-};
+use faer::sparse::linalg::cholesky::{LltRef, SymbolicCholesky, SymbolicCholeskyRaw};
 use faer::{Conj, Mat, MatRef, Par, Side};
 
 use self::incidence::Incidence;
-use self::inverse::Supernodes;
+use self::inverse::{Buffers, Supernodes};
 use super::MEMORY_LIMIT;
 use super::criterion::{Criterion, Engine, Evaluation, Prediction};
 use super::dense::{parallelism, product};
@@ -35,6 +35,16 @@ pub(super) struct Equations<'a> {
     /// Where the factor stores each entry of Z'Z.
     locations: Vec<usize>,
     par: Par,
+    /// The sum of the scores for each effect.
+    totals: Vec<f64>,
+    workspace: RefCell<Workspace>,
+}
+
+/// Memory that every evaluation reuses, since fresh pages cost as much as the arithmetic.
+struct Workspace {
+    factor: Vec<f64>,
+    scratch: MemBuffer,
+    inversion: Buffers,
 }
 
 impl<'a> Equations<'a> {
@@ -72,17 +82,8 @@ impl<'a> Equations<'a> {
             return Err(too_large(bytes));
         }
         let incidence = Incidence::new(layout, random);
-        let settings = CholeskySymbolicParams {
-            supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
-            ..Default::default()
-        };
-        let symbolic = factorize_symbolic_cholesky(
-            incidence.pattern.as_ref(),
-            Side::Upper,
-            SymmetricOrdering::Amd,
-            settings,
-        )
-        .map_err(|_| too_large(MEMORY_LIMIT))?;
+        let symbolic =
+            ordering::analyse(layout, random, &incidence).ok_or_else(|| too_large(MEMORY_LIMIT))?;
         let bytes = bytes + 20.0 * symbolic.len_val() as f64;
         if bytes > MEMORY_LIMIT {
             return Err(too_large(bytes));
@@ -94,7 +95,24 @@ impl<'a> Equations<'a> {
             .map(|(row, column)| supernodes.locate(place[row], place[column]))
             .collect();
         let par = parallelism(supernodes.nodes.iter().map(|node| node.width).max().unwrap_or(0));
-        Ok(Self { layout, incidence, symbolic, locations, par })
+        let scratch = MemBuffer::try_new(
+            symbolic.factorize_numeric_llt_scratch::<f64>(par, Default::default()),
+        )
+        .map_err(|_| too_large(bytes))?;
+        let workspace = RefCell::new(Workspace {
+            factor: vec![0.0; symbolic.len_val()],
+            scratch,
+            inversion: Buffers::default(),
+        });
+        Ok(Self {
+            layout,
+            totals: incidence.sum_by_effect(&layout.scores),
+            incidence,
+            symbolic,
+            locations,
+            par,
+            workspace,
+        })
     }
 
     /// The cost of one evaluation.
@@ -110,22 +128,17 @@ impl<'a> Equations<'a> {
                 .map_or(0.0, |supernodes| supernodes.nodes.iter().map(of_node).sum())
     }
 
-    fn factorise(&self, scales: &[f64]) -> Option<Vec<f64>> {
+    fn factorise(&self, scales: &[f64], factor: &mut [f64], scratch: &mut MemBuffer) -> Option<()> {
         let entry = |((row, column), count): ((usize, usize), &f64)| {
             count * scales[row] * scales[column] + f64::from(row == column && row > 0)
         };
         let values: Vec<f64> =
             self.incidence.entries().zip(&self.incidence.counts).map(entry).collect();
-        let mut factor = vec![0.0; self.symbolic.len_val()];
-        let mut memory = MemBuffer::try_new(
-            self.symbolic.factorize_numeric_llt_scratch::<f64>(self.par, Default::default()),
-        )
-        .ok()?;
         let matrix = SparseColMatRef::new(self.incidence.pattern.as_ref(), &values);
-        let stack = MemStack::new(&mut memory);
+        let stack = MemStack::new(scratch);
         self.symbolic
             .factorize_numeric_llt(
-                &mut factor,
+                factor,
                 matrix,
                 Side::Upper,
                 Default::default(),
@@ -133,8 +146,8 @@ impl<'a> Equations<'a> {
                 stack,
                 Default::default(),
             )
-            .ok()?;
-        Some(factor)
+            .ok()
+            .map(drop)
     }
 
     /// ΛC⁻¹Λ times `right`: the effects that best explain columns with these sums by effect.
@@ -153,15 +166,6 @@ impl<'a> Equations<'a> {
         Mat::from_fn(right.nrows(), right.ncols(), |row, column| {
             scales[row] * solution[(row, column)]
         })
-    }
-
-    /// Z' times a vector over cells.
-    fn sum_by_effect(&self, values: &[f64]) -> Vec<f64> {
-        let mut sums = vec![0.0; self.incidence.order()];
-        for (effects, value) in self.incidence.cells().zip(values) {
-            effects.iter().for_each(|&effect| sums[effect as usize] += value);
-        }
-        sums
     }
 
     /// The scores less the `fitted` effects, which is P y times the residual variance.
@@ -230,10 +234,10 @@ impl Criterion for Equations<'_> {
         for (span, variance) in spans.iter().zip(random) {
             scales[span.clone()].fill((variance / residual).sqrt().max(NEGLIGIBLE));
         }
-        let mut factor = self.factorise(&scales)?;
-        let totals = self.sum_by_effect(&self.layout.scores);
+        let Workspace { factor, scratch, inversion } = &mut *self.workspace.borrow_mut();
+        self.factorise(&scales, factor, scratch)?;
         let fitted = self
-            .solve(&factor, &scales, faer::ColRef::from_slice(&totals).as_mat())
+            .solve(factor, &scales, faer::ColRef::from_slice(&self.totals).as_mat())
             .col_as_slice(0)
             .to_vec();
         let residuals = self.residuals(&fitted);
@@ -251,15 +255,15 @@ impl Criterion for Equations<'_> {
             .collect();
         let (gram, sums) = self.working_moments(&pulls, &weighted);
         let explained =
-            product(sums.transpose(), self.solve(&factor, &scales, sums.as_ref()).as_ref());
+            product(sums.transpose(), self.solve(factor, &scales, sums.as_ref()).as_ref());
 
         let supernodes = supernodes(&self.symbolic)?;
         let df = residuals.len() as f64 - 1.0;
-        let deviance = supernodes.log_determinant(&factor)
+        let deviance = supernodes.log_determinant(factor)
             + df * residual.ln()
             + (dot(&residuals, &residuals) + penalty) / residual;
-        supernodes.invert(&mut factor);
-        let diagonal = self.projected_diagonal(&factor, &scales);
+        supernodes.invert(factor, inversion);
+        let diagonal = self.projected_diagonal(factor, &scales);
         let mut traces: Vec<f64> = spans
             .iter()
             .map(|span| diagonal[span.clone()].iter().sum::<f64>() / residual)
@@ -279,6 +283,14 @@ impl Criterion for Equations<'_> {
 }
 
 impl Engine for Equations<'_> {
+    fn rough_estimate(&self) -> Option<Vec<f64>> {
+        Some(moments::henderson(
+            &self.incidence,
+            &self.totals,
+            dot(&self.layout.scores, &self.layout.scores),
+        ))
+    }
+
     fn predict(&self, variances: &[f64], at: &Evaluation) -> Prediction {
         let residuals = self.residuals(&at.solution);
         let pull = |cells: &std::ops::Range<usize>| {
