@@ -225,9 +225,6 @@ mod tests {
 
     fn se_of_rate(bootstrap: &Bootstrap) -> f64 {
         let [rate] = bootstrap.run(&Inference::new(0.95, 4000, 3).unwrap(), |counts| {
-            assert!(
-                bootstrap.units() == 100 || counts.iter().sum::<f64>() == bootstrap.units() as f64
-            );
             [counts[1] / counts.iter().sum::<f64>()]
         });
         variance(rate.values()).sqrt()
@@ -240,6 +237,14 @@ mod tests {
             let exact = (0.25 * 0.75 / f64::from(cases)).sqrt();
             assert!((se_of_rate(&Bootstrap::new(&passed, None)) / exact - 1.0).abs() < 0.04);
         }
+    }
+
+    #[test]
+    fn every_resample_has_as_many_cases_as_the_data() {
+        let pattern = Factor::from_labels((0..3000).map(|case| case % 7));
+        let [sizes] = Bootstrap::new(&pattern, None)
+            .run(&Inference::default(), |counts| [counts.iter().sum()]);
+        assert_eq!(sizes.values(), [3000.0; 1000]);
     }
 
     #[test]

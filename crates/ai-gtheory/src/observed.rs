@@ -95,16 +95,18 @@ impl Observed<'_> {
                 format!("`{}`", self.layout.term_name(term))
             }
         };
-        let mut holders: Vec<Mask> = terms.merged.iter().map(|&(_, holder)| holder).collect();
+        // An object that is just its parents' combination loses nothing by being merged with them.
+        let merged: Vec<&(Mask, Mask)> = terms
+            .merged
+            .iter()
+            .filter(|&&(term, holder)| holder - term != Mask::of(OBJECT))
+            .collect();
+        let mut holders: Vec<Mask> = merged.iter().map(|&&(_, holder)| holder).collect();
         holders.sort_unstable();
         holders.dedup();
         for holder in holders {
-            let merged: Vec<String> = terms
-                .merged
-                .iter()
-                .filter(|pair| pair.1 == holder)
-                .map(|&(term, _)| name(term))
-                .collect();
+            let merged: Vec<String> =
+                merged.iter().filter(|pair| pair.1 == holder).map(|pair| name(pair.0)).collect();
             let message = format!(
                 "This data cannot tell {} from {}, so they are reported together as the latter.",
                 merged.join(", "),

@@ -66,7 +66,7 @@ fn line(text: &str) -> String {
 fn inline(text: &str) -> String {
     let spans: Vec<&str> = text.split('`').collect();
     let adjacent = spans.len() > 2 && spans[1..spans.len() - 1].contains(&"");
-    if spans.len() % 2 == 0 || adjacent {
+    if spans.len().is_multiple_of(2) || adjacent {
         return escape(text);
     }
     let span = |(index, span): (usize, &&str)| {

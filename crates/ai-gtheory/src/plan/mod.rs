@@ -18,8 +18,10 @@ use crate::intervals::Intervals;
 use crate::{Coefficient, Coefficients, Error, Facet, FacetKind, Model};
 
 const MOST_PROJECTIONS: usize = 10_000;
-/// Levels are spare if dropping them lowers the coefficient by less than this.
+/// Levels are spare if dropping them lowers the coefficient by less than this,
 const SPARE_LOSS: f64 = 0.01;
+/// and multiplies the error variance by at most this.
+const SPARE_ERROR: f64 = 1.1;
 
 /// How dependable other designs would be, and which is best.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -82,7 +84,8 @@ pub struct Marginal {
     pub gain: f64,
     /// The cost of that level.
     pub cost: f64,
-    /// The fewest levels that lose less than 0.01 of the coefficient.
+    /// The fewest levels that lose under 0.01 of the coefficient and add at most a tenth to the
+    /// error variance.
     pub enough: u64,
     /// The cost saved by having only those.
     pub saving: f64,
@@ -229,6 +232,7 @@ impl Planner<'_> {
     fn marginals(&self) -> Vec<Marginal> {
         let current = default_sizes(self.model);
         let (value, cost) = (self.value(&current), self.costs.of(&current));
+        let odds = |value: f64| value / (1.0 - value);
         let marginal = |facet: usize| {
             let at = |size: u64| {
                 let mut sizes = current.clone();
@@ -236,7 +240,9 @@ impl Planner<'_> {
                 (self.value(&sizes), self.costs.of(&sizes))
             };
             let (more_value, more_cost) = at(current[facet].saturating_add(1));
-            let enough = first_passing(1, current[facet], |size| at(size).0 > value - SPARE_LOSS);
+            let enough = first_passing(1, current[facet], |size| {
+                at(size).0 > value - SPARE_LOSS && odds(at(size).0) * SPARE_ERROR >= odds(value)
+            });
             let facet = self.model.facets[facet].name.clone();
             Marginal {
                 facet,

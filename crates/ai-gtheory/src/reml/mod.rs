@@ -163,30 +163,26 @@ fn choose_engine<'a>(
 ) -> Result<Chosen<'a>, Error> {
     let grid = GridCost::cheapest(layout)
         .filter(|cost| cost.bytes <= MEMORY_LIMIT && wanted != Some(Solver::Sparse));
-    let on_grid = |cost: &GridCost| -> Chosen<'a> {
+    let on_grid = |cost: GridCost| -> Chosen<'a> {
         let grid = Grid::new(layout, terms, cost.block_axis);
         let mean_squares = grid.mean_squares();
         (Solver::Grid, Box::new(grid), mean_squares)
     };
-    match &grid {
+    match grid {
         Some(cost)
             if wanted.is_some()
                 || layout.is_complete()
-                || cost.flops <= Equations::least_flops(layout, terms) =>
+                || cost.flops <= Equations::flops(layout, census, terms) =>
         {
-            return Ok(on_grid(cost));
+            Ok(on_grid(cost))
         }
-        None if wanted == Some(Solver::Grid) => {
-            return Err(Error::TooLarge(
-                "too many cells are empty for the grid solver; use the sparse one".into(),
-            ));
-        }
-        _ => {}
-    }
-    match (Equations::new(layout, census, terms), grid) {
-        (Ok(equations), Some(cost)) if cost.flops < equations.flops() => Ok(on_grid(&cost)),
-        (Err(_), Some(cost)) => Ok(on_grid(&cost)),
-        (equations, _) => Ok((Solver::Sparse, Box::new(equations?), None)),
+        None if wanted == Some(Solver::Grid) => Err(Error::TooLarge(
+            "too many cells are empty for the grid solver; use the sparse one".into(),
+        )),
+        _ => match Equations::new(layout, census, terms) {
+            Ok(equations) => Ok((Solver::Sparse, Box::new(equations), None)),
+            Err(error) => grid.map(on_grid).ok_or(error),
+        },
     }
 }
 

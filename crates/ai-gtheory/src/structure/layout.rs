@@ -2,10 +2,14 @@ use std::ops::Range;
 
 use ai_core::{Factor, Scale};
 use foldhash::{HashMap, HashMapExt};
+use rayon::prelude::*;
 
 use super::axes::{Placed, place};
 use super::{Axis, Mask, OBJECT, Unvaried};
 use crate::{Design, Error};
+
+/// The rows whose keys are built at a time, so that they stay in the cache.
+const CHUNK: usize = 8192;
 
 /// Where an axis's position lies in a cell's key.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,11 +53,13 @@ impl Layout {
         let (placed, unvaried) = place(design, scores.len())?;
         let fields = assign_fields(&placed)?;
         let mut row_keys = vec![0u64; scores.len()];
-        for (placed, field) in placed.iter().zip(&fields) {
-            for (key, &code) in row_keys.iter_mut().zip(placed.factor.codes()) {
-                *key |= field.write(placed.positions[code as usize] as usize);
+        row_keys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, keys)| {
+            for (placed, field) in placed.iter().zip(&fields) {
+                for (key, &code) in keys.iter_mut().zip(&placed.factor.codes()[chunk * CHUNK..]) {
+                    *key |= field.write(placed.positions[code as usize] as usize);
+                }
             }
-        }
+        });
         let rank = Factor::from_keys(row_keys.iter().copied());
         if let Some((first, second)) = rank.first_repeat() {
             return Err(Error::DuplicateCell { first, second });

@@ -49,7 +49,7 @@ impl Delimited {
         let mut quotes = memchr::memchr_iter(b'"', &bytes[from..near]).count();
         let outside_quotes = |&at: &usize| {
             quotes += usize::from(bytes[near + at] == b'"');
-            bytes[near + at] == b'\n' && quotes % 2 == 0
+            bytes[near + at] == b'\n' && quotes.is_multiple_of(2)
         };
         memchr::memchr2_iter(b'"', b'\n', &bytes[near..])
             .find(outside_quotes)

@@ -69,15 +69,18 @@ impl Blocks {
         for (&key, &score) in layout.keys.iter().zip(&layout.scores) {
             values[block_field.read(key) * cells + locate(key)] = score;
         }
-        let mut totals = vec![0.0; cells];
-        let mut lacking: Vec<(Vec<u32>, u32)> = Vec::with_capacity(count);
-        for (block, values) in values.chunks_mut(cells).enumerate() {
+        let find_gaps = |(block, values): (usize, &mut [f64])| {
             let gaps: Vec<u32> =
                 (0..cells as u32).filter(|&cell| values[cell as usize].is_nan()).collect();
             gaps.iter().for_each(|&cell| values[cell as usize] = 0.0);
-            totals.iter_mut().zip(&*values).for_each(|(total, value)| *total += value);
-            lacking.push((gaps, block as u32));
-        }
+            (gaps, block as u32)
+        };
+        let mut lacking: Vec<(Vec<u32>, u32)> =
+            values.par_chunks_mut(cells).enumerate().with_min_len(256).map(find_gaps).collect();
+        let mut totals = vec![0.0; cells];
+        values.chunks(cells).for_each(|values| {
+            totals.iter_mut().zip(values).for_each(|(total, value)| *total += value)
+        });
         lacking.par_sort_unstable();
         Self { lanes: share_out(&lacking, cells), lattice, count, values, totals }
     }

@@ -72,7 +72,7 @@ pub(super) struct GapSystem<'a> {
     blocks: &'a Blocks,
     agreements: &'a Agreements,
     /// For each lane, each pattern's W in turn.
-    inverses: Vec<Vec<f64>>,
+    inverses: &'a [Vec<f64>],
     /// G = E'WE.
     pub gathered: Mat<f64>,
     /// H.
@@ -97,18 +97,17 @@ impl<'a> GapSystem<'a> {
         agreements: &'a Agreements,
         shared: &[f64],
         local: &[f64],
+        inverses: &'a mut Vec<Vec<f64>>,
     ) -> Option<Self> {
         let cells = agreements.cells;
         let entries = agreements.entries(local);
-        let lanes: Vec<_> = blocks
-            .lanes
-            .par_iter()
-            .map(|lane| invert_lane(lane, agreements, &entries))
+        inverses.resize(blocks.lanes.len(), Vec::new());
+        let lanes = blocks.lanes.par_iter().zip(&mut *inverses);
+        let lanes: Vec<_> = lanes
+            .map(|(lane, inverses)| invert_lane(lane, agreements, &entries, inverses))
             .collect::<Option<_>>()?;
-        let (mut inverses, mut gathered, mut log_determinant) =
-            (Vec::new(), Mat::zeros(cells, cells), 0.0);
-        for (inverse, part, log_part) in lanes {
-            inverses.push(inverse);
+        let (mut gathered, mut log_determinant) = (Mat::zeros(cells, cells), 0.0);
+        for (part, log_part) in lanes {
             gathered += part;
             log_determinant += log_part;
         }
@@ -178,13 +177,13 @@ impl<'a> GapSystem<'a> {
             }
             out
         };
-        self.blocks.lanes.par_iter().zip(&self.inverses).map(apply).collect::<Vec<_>>().concat()
+        self.blocks.lanes.par_iter().zip(self.inverses).map(apply).collect::<Vec<_>>().concat()
     }
 
     /// `effects` holds, for each lane, a value for each of its gaps and each stratum.
     pub fn moments(&self, effects: &[Vec<f64>]) -> Moments {
         let (cells, strata) = (self.agreements.cells, self.agreements.projectors.len());
-        let lanes = self.blocks.lanes.par_iter().zip(&self.inverses).zip(effects);
+        let lanes = self.blocks.lanes.par_iter().zip(self.inverses).zip(effects);
         let lanes: Vec<_> = lanes
             .map(|((lane, inverses), effects)| self.lane_moments(lane, inverses, effects))
             .collect();
@@ -225,35 +224,50 @@ impl<'a> GapSystem<'a> {
         inverses: &[f64],
         effects: &[f64],
     ) -> (Mat<f64>, Vec<f64>, Vec<f64>) {
+        // Enough values for a matrix product to pay off, and few enough to stay in the cache.
+        const BATCH: usize = 4096;
         let strata = self.agreements.projectors.len();
         let mut totals = vec![0.0; strata];
         let mut gathered = vec![0.0; self.agreements.cells * strata];
-        let mut weighted = vec![0.0; effects.len()];
+        let (mut within, mut weighted) = (Mat::zeros(strata, strata), Vec::new());
         let (mut coupling, mut half, mut done) = (Vec::new(), Vec::new(), 0);
         for (pattern, inverse) in with_inverses(lane, inverses) {
             let order = pattern.cells.len();
             let w = MatRef::from_column_major_slice(inverse, order, order);
             for _ in &pattern.blocks {
-                let span = done..done + order * strata;
+                let start = weighted.len();
+                weighted.resize(start + order * strata, 0.0);
                 let out =
-                    MatMut::from_column_major_slice_mut(&mut weighted[span.clone()], strata, order);
+                    MatMut::from_column_major_slice_mut(&mut weighted[start..], strata, order);
                 matmul(
                     out,
                     Accum::Replace,
-                    MatRef::from_column_major_slice(&effects[span.clone()], strata, order),
+                    by_gap(&effects[done + start..][..order * strata], strata),
                     w,
                     1.0,
                     Par::Seq,
                 );
                 for (&cell, values) in
-                    pattern.cells.iter().zip(weighted[span.clone()].chunks_exact(strata))
+                    pattern.cells.iter().zip(weighted[start..].chunks_exact(strata))
                 {
                     gathered[cell as usize * strata..]
                         .iter_mut()
                         .zip(values)
                         .for_each(|(total, value)| *total += value);
                 }
-                done = span.end;
+                if weighted.len() >= BATCH || done + weighted.len() == effects.len() {
+                    let plain = by_gap(&effects[done..][..weighted.len()], strata);
+                    matmul(
+                        &mut within,
+                        Accum::Add,
+                        plain,
+                        by_gap(&weighted, strata).transpose(),
+                        1.0,
+                        Par::Seq,
+                    );
+                    done += weighted.len();
+                    weighted.clear();
+                }
             }
             // The diagonal block of the whole inverse is W + WHW.
             coupling.clear();
@@ -286,9 +300,12 @@ impl<'a> GapSystem<'a> {
                 &mut totals,
             );
         }
-        let by_gap = |values| MatRef::from_column_major_slice(values, strata, lane.gaps.len());
-        (product(by_gap(effects), by_gap(&weighted).transpose()), gathered, totals)
+        (within, gathered, totals)
     }
+}
+
+fn by_gap(values: &[f64], strata: usize) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(values, strata, values.len() / strata)
 }
 
 fn square(values: &mut [f64], order: usize) -> MatMut<'_, f64> {
@@ -307,15 +324,18 @@ fn with_inverses<'a>(
     })
 }
 
-/// Each pattern's W, the lower triangle of the lane's share of G, and its log determinant.
+/// Writes each pattern's W. Returns the lower triangle of the lane's share of G, and its log
+/// determinant.
 fn invert_lane(
     lane: &Lane,
     agreements: &Agreements,
     entries: &[f64],
-) -> Option<(Vec<f64>, Mat<f64>, f64)> {
+    inverses: &mut Vec<f64>,
+) -> Option<(Mat<f64>, f64)> {
     let orders = lane.patterns.iter().map(|pattern| pattern.cells.len());
     let mut memory = scratch(orders.clone().max().unwrap_or(0));
-    let mut inverses = Vec::with_capacity(orders.map(|order| order * order).sum());
+    inverses.resize(orders.map(|order| order * order).sum(), 0.0);
+    let mut unwritten = &mut inverses[..];
     let mut gathered = Mat::zeros(agreements.cells, agreements.cells);
     let (mut block, mut log_determinant) = (Vec::new(), 0.0);
     for pattern in lane.patterns.iter().filter(|pattern| !pattern.cells.is_empty()) {
@@ -328,9 +348,8 @@ fn invert_lane(
                 *entry = entries[with[other as usize] as usize];
             }
         }
-        let start = inverses.len();
-        inverses.resize(start + order * order, 0.0);
-        let inverse = &mut inverses[start..];
+        let inverse;
+        (inverse, unwritten) = unwritten.split_at_mut(order * order);
         log_determinant += times
             * invert(
                 square(&mut block, order),
@@ -345,5 +364,5 @@ fn invert_lane(
             }
         }
     }
-    Some((inverses, gathered, log_determinant))
+    Some((gathered, log_determinant))
 }

@@ -8,6 +8,8 @@ mod blocks;
 mod gaps;
 mod lattice;
 
+use std::cell::RefCell;
+
 use faer::Mat;
 
 use self::blocks::{Analysis, Blocks};
@@ -79,6 +81,8 @@ pub(super) struct Grid<'a> {
     strata: Strata,
     unfilled: Analysis,
     agreements: Option<Agreements>,
+    /// Memory for [`GapSystem`], kept because fresh pages cost as much as the arithmetic.
+    inverses: RefCell<Vec<Vec<f64>>>,
 }
 
 impl<'a> Grid<'a> {
@@ -104,7 +108,16 @@ impl<'a> Grid<'a> {
             sums_of_squares: unfilled.sums_of_squares[1..].to_vec(),
         };
         let agreements = (blocks.gap_count() > 0).then(|| Agreements::new(&blocks));
-        Self { layout, block_axis, blocks, masks, strata, unfilled, agreements }
+        Self {
+            layout,
+            block_axis,
+            blocks,
+            masks,
+            strata,
+            unfilled,
+            agreements,
+            inverses: RefCell::default(),
+        }
     }
 
     /// All that the likelihood needs, if there are no gaps.
@@ -144,7 +157,9 @@ impl Criterion for Grid<'_> {
         let precisions: Vec<f64> =
             std::iter::once(0.0).chain(expected.iter().map(|expected| expected.recip())).collect();
         let (shared, local) = precisions.split_at(half);
-        let system = GapSystem::new(&self.blocks, self.agreements.as_ref()?, shared, local)?;
+        let inverses = &mut *self.inverses.borrow_mut();
+        let system =
+            GapSystem::new(&self.blocks, self.agreements.as_ref()?, shared, local, inverses)?;
         let fill = self.fill_gaps(&system, shared, local);
         let analysis = self.blocks.analyse(&fill);
         let moments = system.moments(&analysis.local);

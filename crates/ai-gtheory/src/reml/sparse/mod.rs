@@ -48,10 +48,26 @@ struct Workspace {
 }
 
 impl<'a> Equations<'a> {
-    /// A lower bound on [`Equations::flops`] that needs no analysis.
-    pub fn least_flops(layout: &Layout, terms: &[Mask]) -> f64 {
-        // Scattered additions, each as slow as many flops of a matrix product.
-        60.0 * (layout.keys.len() * (terms.len() + 2).pow(2)) as f64
+    /// The rough cost of one evaluation, from the counts alone, in the units of the grid's.
+    pub fn flops(layout: &Layout, census: &Census, terms: &[Mask]) -> f64 {
+        // A scattered addition takes about as long as this many flops in a matrix product.
+        const SCATTERED: f64 = 60.0;
+        let random = &terms[..terms.len() - 1];
+        let by_blocks = |axis: usize| {
+            let block = layout.closure(Mask::of(axis));
+            let effects = |local: bool, within: Mask| -> f64 {
+                random
+                    .iter()
+                    .filter(|term| term.has(axis) == local)
+                    .map(|&term| census.levels(term | within))
+                    .sum()
+            };
+            let met = effects(false, block) / census.levels(block);
+            met * met * (effects(true, block) + SCATTERED * census.levels(block))
+                + effects(false, Mask::EMPTY).powi(3)
+        };
+        let passes = SCATTERED * (layout.keys.len() * (terms.len() + 2).pow(2)) as f64;
+        passes + layout.active.axes().map(by_blocks).fold(f64::INFINITY, f64::min)
     }
 
     pub fn new(layout: &'a Layout, census: &Census, terms: &[Mask]) -> Result<Self, Error> {
@@ -113,19 +129,6 @@ impl<'a> Equations<'a> {
             par,
             workspace,
         })
-    }
-
-    /// The cost of one evaluation.
-    pub fn flops(&self) -> f64 {
-        let of_node = |node: &inverse::Supernode| {
-            let (width, depth) = (node.width as f64, node.below.len() as f64);
-            3.0 * width * (width + depth).powi(2) + 60.0 * depth * depth + 20_000.0
-        };
-        let passes =
-            60.0 * (self.layout.keys.len() * (self.incidence.starts.len() + 1).pow(2)) as f64;
-        passes
-            + supernodes(&self.symbolic)
-                .map_or(0.0, |supernodes| supernodes.nodes.iter().map(of_node).sum())
     }
 
     fn factorise(&self, scales: &[f64], factor: &mut [f64], scratch: &mut MemBuffer) -> Option<()> {

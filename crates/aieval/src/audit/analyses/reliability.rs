@@ -42,7 +42,7 @@ pub(crate) fn agreement(
             )),
             None => columns.missing(&REPEATS),
         })?;
-    let unit: Vec<usize> = identity
+    let mut unit: Vec<usize> = identity
         .keys
         .iter()
         .filter(|key| *key != rater && frame.varies(key))
@@ -52,11 +52,14 @@ pub(crate) fn agreement(
         return Err(columns.missing(&[Role::Case]));
     }
 
+    let case = identity.with_role(Role::Case);
+    if let Some(case) = case.filter(|case| {
+        case.columns != unit && frame.factor(&case.columns).levels() == frame.factor(&unit).levels()
+    }) {
+        unit.clone_from(&case.columns);
+    }
     // Outputs for one case under several models or prompts are not independent of each other.
-    let sampled = identity
-        .cluster
-        .as_ref()
-        .or(identity.with_role(Role::Case).filter(|case| case.columns != unit));
+    let sampled = identity.cluster.as_ref().or(case.filter(|case| case.columns != unit));
     let (case, raters) = (frame.factor(&unit), frame.factor(&rater.columns));
     let ratings = match sampled {
         Some(sampled) => {

@@ -47,6 +47,14 @@ fn answer(found: &Plan, words: &Words) -> (Tone, String) {
     let now = study.current.coefficients.get(study.coefficient).value;
     let goal =
         study.target.map(|target| format!("{} {target}", study.coefficient)).unwrap_or_default();
+    // A plan rests on point estimates, so it is good news only if the interval agrees.
+    let reached = if study.current.coefficients.get(study.coefficient).lower
+        >= study.target.map(|target| target - 0.1)
+    {
+        Tone::Good
+    } else {
+        Tone::Neutral
+    };
     let described = |design: &Projection| {
         format!("{}, for {}", words.sizes(&design.sizes), outcome_of(found, design))
     };
@@ -68,11 +76,11 @@ fn answer(found: &Plan, words: &Words) -> (Tone, String) {
             (Tone::Neutral, format!("The best design within the budget is {}.", described(best)))
         }
         (Some(best), None) if now >= study.target && best.sizes == study.current.sizes => (
-            Tone::Good,
+            reached,
             format!("The current design is the cheapest that reaches {goal}: {}.", described(best)),
         ),
         (Some(best), None) if now >= study.target => (
-            Tone::Good,
+            reached,
             format!(
                 "The current design reaches {goal}. The cheapest that does is {}.",
                 described(best)
@@ -204,15 +212,16 @@ fn fixes(found: &Plan, tone: Tone, words: &Words) -> Vec<(Tone, String)> {
             ),
         ));
     }
-    // An audit keeps the models as they are, and a design that is good enough needs no more.
+    if words.plans && !fixes.is_empty() {
+        return fixes;
+    }
+    // An audit keeps the models as they are, and leaves the next buy to `dstudy`.
     let open: Vec<_> = study
         .marginals
         .iter()
         .filter(|marginal| !words.plans || words.role(&marginal.facet) != Some(Role::Model))
         .collect();
-    if let Some(buy) =
-        open.first().filter(|buy| buy.gain > 0.0 && open.len() > 1 && (short || !words.plans))
-    {
+    if let Some(buy) = open.first().filter(|buy| buy.gain > 0.0 && open.len() > 1 && !words.plans) {
         let extra = if found.priced {
             price(found, buy.cost)
         } else {

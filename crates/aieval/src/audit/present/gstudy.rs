@@ -1,4 +1,4 @@
-use ai_gtheory::{Coefficient, Component, FacetKind, TermRole};
+use ai_gtheory::{Coefficient, Component, Facet, FacetKind, TermRole};
 use ai_report::format::{
     coefficient, count, estimate, fixed, interval, listed, percent, quantity, value,
 };
@@ -10,8 +10,8 @@ use crate::{Role, Variance};
 
 const DEPENDABLE: f64 = 0.8;
 const TENTATIVE: f64 = 0.7;
-const MOST_COMPONENTS: usize = 15;
-const MOST_MODELS: usize = 20;
+const MOST_COMPONENTS: usize = 10;
+const MOST_MODELS: usize = 10;
 
 pub(super) fn present<'a>(found: &'a Variance, words: &Words) -> Presented<'a> {
     let (one, many) = (words.one(&found.object), words.many(&found.object));
@@ -85,18 +85,27 @@ fn largest_error(found: &Variance, main: Coefficient) -> Option<(&String, &Compo
 fn innermost<'a>(component: &'a Component, found: &Variance) -> Vec<&'a String> {
     let facets = found.study.model.facets();
     let holds = |outer: &String, inner: &String| {
-        let of_object = |facet: &&ai_gtheory::Facet| {
-            matches!(facet.kind, FacetKind::Grouping | FacetKind::OnePerObject)
-        };
+        let of_object =
+            |facet: &&Facet| matches!(facet.kind, FacetKind::Grouping | FacetKind::OnePerObject);
         (*inner == found.object
             && facets.iter().filter(of_object).any(|facet| facet.name == *outer))
             || facets.iter().any(|facet| facet.name == *inner && facet.nested_in.contains(outer))
     };
-    component
+    let mut factors: Vec<&String> = component
         .factors
         .iter()
         .filter(|outer| !component.factors.iter().any(|inner| holds(outer, inner)))
-        .collect()
+        .collect();
+    // The object first, then what has most levels: it is cases that judges rank, not the reverse.
+    factors.sort_by_key(|name| {
+        std::cmp::Reverse(
+            facets
+                .iter()
+                .find(|facet| facet.name == **name)
+                .map_or(usize::MAX, |facet| facet.levels),
+        )
+    });
+    factors
 }
 
 /// A component as a noun phrase.
@@ -184,7 +193,7 @@ fn coefficients(found: &Variance, words: &Words) -> Table {
 
 fn basis(found: &Variance, words: &Words) -> String {
     let study = &found.study;
-    let size = |facet: &ai_gtheory::Facet| {
+    let size = |facet: &Facet| {
         let number = if facet.size.fract() == 0.0 {
             words.count(facet.size as u64, &facet.name)
         } else {
@@ -229,6 +238,29 @@ fn leaderboard(found: &Variance, words: &Words) -> Table {
     table.first_rows(rows, MOST_MODELS, &words.many(&found.object))
 }
 
+/// The facet whose variance could add most to the error, unless the objects are fewer still.
+fn most_doubtful(found: &Variance) -> Option<&Facet> {
+    let model = &found.study.model;
+    let doubt = |facet: &Facet| {
+        let counts = |component: &&Component| {
+            let others =
+                innermost(component, found).into_iter().filter(|name| **name != found.object);
+            others.eq([&facet.name])
+                && (found.object_role != Some(Role::Model)
+                    || component.role == TermRole::RelativeError)
+        };
+        let room =
+            found.study.components.values().filter(counts).filter_map(|component| {
+                Some(component.variance.upper? - component.variance.value?)
+            });
+        room.sum::<f64>() / facet.size
+    };
+    let random = model.facets().iter().filter(|facet| facet.kind == FacetKind::Random);
+    random
+        .max_by(|a, b| doubt(a).total_cmp(&doubt(b)))
+        .filter(|facet| facet.levels < model.objects())
+}
+
 fn fixes(
     found: &Variance,
     standing: Standing,
@@ -245,14 +277,12 @@ fn fixes(
             format!("Add {many} that differ in quality, so that there is something to measure."),
         )),
         Standing::Unproven => {
-            let counts = random()
-                .map(|facet| (facet.levels, &facet.name))
-                .chain([(study.model.objects(), &found.object)]);
-            let fewest = counts
-                .min()
-                .map(|(levels, name)| words.count(levels as u64, name))
-                .unwrap_or_default();
-            fixes.push((standing.tone(), format!("{} say little about how much others would differ. Try more of them to narrow the interval for {many}.", capitalised(&fewest))));
+            let doubtful = most_doubtful(found)
+                .map_or((study.model.objects(), &found.object), |facet| {
+                    (facet.levels, &facet.name)
+                });
+            let few = capitalised(&words.count(doubtful.0 as u64, doubtful.1));
+            fixes.push((standing.tone(), format!("{few} say little about how much others would differ. Try more, to narrow the interval for {many}.")));
         }
         _ if study.coefficients.universe_variance.value == Some(0.0) => {
             fixes.push((

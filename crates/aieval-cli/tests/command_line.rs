@@ -1,0 +1,120 @@
+//! The binary as a user runs it.
+
+use std::fs;
+use std::path::Path;
+
+use assert_cmd::Command;
+use assert_cmd::assert::Assert;
+use assert_cmd::cargo::cargo_bin_cmd;
+use tempfile::{TempDir, tempdir};
+
+const PANEL: &str = "case,judge,score\na,x,1\na,y,2\nb,x,4\nb,y,4\nc,x,5\nc,y,4\n";
+
+fn aieval(folder: &Path, arguments: &str) -> Command {
+    let mut command = cargo_bin_cmd!("aieval");
+    command.current_dir(folder).args(shlex::split(arguments).unwrap());
+    command
+}
+
+fn with_panel() -> TempDir {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("panel.csv"), PANEL).unwrap();
+    folder
+}
+
+fn printed(assert: Assert) -> String {
+    let output = assert.get_output();
+    String::from_utf8([&output.stdout[..], &output.stderr].concat()).unwrap()
+}
+
+#[test]
+fn the_extension_picks_the_format() {
+    let folder = with_panel();
+    for (file, start) in [
+        ("r.json", "{\n  \"schema_version\": 1"),
+        ("r.MD", "# aieval audit"),
+        ("r.txt", "aieval audit"),
+    ] {
+        aieval(folder.path(), &format!("audit panel.csv -o {file}")).assert().success().stdout("");
+        assert!(fs::read_to_string(folder.path().join(file)).unwrap().starts_with(start));
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
+}
+
+#[test]
+fn standard_input_is_a_file_like_any_other() {
+    let folder = with_panel();
+    let from_file = printed(aieval(folder.path(), "gstudy panel.csv").assert().success());
+    let piped = printed(aieval(folder.path(), "gstudy -").write_stdin(PANEL).assert().success());
+    assert_eq!(
+        from_file.lines().skip(2).collect::<Vec<_>>(),
+        piped.lines().skip(2).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn a_failure_exits_with_two_and_overwrites_nothing() {
+    let folder = with_panel();
+    fs::write(folder.path().join("old.json"), "old").unwrap();
+    fs::write(folder.path().join("summeval.csv"), "mine").unwrap();
+    let failures = [
+        ("audit absent.csv -o old.json", "cannot read absent.csv"),
+        ("audit panel.csv --format text -o ./panel.csv", "would replace the input"),
+        ("audit panel.csv -o report.pdf", "cannot be written as .pdf"),
+        ("dstudy panel.csv --n judge=0 -o old.json", "cannot have 0 levels"),
+        ("reliability panel.csv --level fancy", "`nominal`"),
+        ("reliability panel.csv --confidence-level 95", "such as 0.95"),
+        ("reliability panel.csv --case '\u{1b}[2J'", "\\u{1b}[2J"),
+        ("demo --write .", "summeval.csv exists"),
+    ];
+    for (arguments, message) in failures {
+        let said = printed(aieval(folder.path(), arguments).assert().code(2).stdout(""));
+        assert!(said.contains(message), "{said}");
+    }
+    for (file, content) in [("old.json", "old"), ("panel.csv", PANEL), ("summeval.csv", "mine")] {
+        assert_eq!(fs::read_to_string(folder.path().join(file)).unwrap(), content);
+    }
+}
+
+#[test]
+fn the_thread_count_changes_nothing() {
+    let folder = tempdir().unwrap();
+    let on = |threads: u8| {
+        printed(
+            aieval(folder.path(), &format!("demo --format json --threads {threads}"))
+                .assert()
+                .success(),
+        )
+    };
+    assert_eq!(on(1), on(4));
+}
+
+/// Runs, in order, every `aieval` line in the `sh` blocks of the README and the docs.
+#[test]
+fn the_commands_in_the_manual_work() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let pages = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
+    let mut ran = 0;
+    for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
+        let folder = tempdir().unwrap();
+        for demo in aieval::Demo::ALL {
+            demo.files
+                .iter()
+                .for_each(|(name, content)| fs::write(folder.path().join(name), content).unwrap());
+        }
+        let text = fs::read_to_string(&page).unwrap();
+        let blocks = text.split("```sh").skip(1).filter_map(|rest| rest.split("```").next());
+        for arguments in blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("aieval "))
+        {
+            aieval(folder.path(), arguments)
+                .assert()
+                .append_context("page", page.display().to_string())
+                .success();
+            ran += 1;
+        }
+    }
+    assert!(ran > 10);
+}
