@@ -66,9 +66,72 @@ icc <- function(case) {
   )
 }
 
+consistency <- function(case) {
+  frame <- as_frame(case, c("case", "rater"))
+  wide <- tapply(frame$score, frame[c("case", "rater")], identity)
+  paired <- wide[rowSums(!is.na(wide)) > 1, ]
+  passes <- rowMeans(paired >= case$data$score[1], na.rm = TRUE)
+  unanimous <- prop.test(sum(passes %in% 0:1), length(passes), correct = FALSE)
+  means <- rowMeans(paired, na.rm = TRUE)
+  bin <- cut(means, seq(min(means), max(means), length.out = 6) + c(-1, rep(1e-9, 5)))
+  squares <- tapply(rowSums((paired - means)^2, na.rm = TRUE), bin, sum)
+  answer <- list(
+    decisions = unname(c(unanimous$estimate, unanimous$conf.int)),
+    sem = Filter(is.finite, as.vector(sqrt(squares / tapply(rowSums(!is.na(paired)) - 1, bin, sum))))
+  )
+  complete <- as.data.frame(wide[rowSums(is.na(wide)) == 0, , drop = FALSE])
+  if (nrow(complete) > 2) {
+    capture.output(fit <- suppressMessages(suppressWarnings(psych::alpha(complete))))
+    answer$cronbach <- c(fit$total$raw_alpha, if (ncol(complete) > 2) fit$alpha.drop$raw_alpha)
+  }
+  answer
+}
+
+# The first rater's gap by two-stage least squares on each other rater, with a jackknife of cases.
+instrumented <- function(frame) {
+  wide <- tapply(frame$score, frame[c("case", "rater")], identity)
+  group <- tapply(frame$group, frame$case, max)
+  gap <- function(rows) {
+    mean(vapply(2:ncol(wide), function(other) {
+      rest <- rowMeans(wide[rows, -c(1, other), drop = FALSE])
+      coef(AER::ivreg(wide[rows, 1] ~ group[rows] + wide[rows, other] | group[rows] + rest))[[2]]
+    }, 0))
+  }
+  estimate <- gap(seq_along(group))
+  shifts <- vapply(seq_along(group), function(case) gap(-case) - estimate, 0)
+  c(estimate, sqrt(sum(tapply(shifts, group, function(part) sum(part^2) * (1 - 1 / length(part))))))
+}
+
+dif <- function(case) {
+  all <- as.data.frame(case$data)
+  total <- ave(all$score, all$case, FUN = sum)
+  count <- ave(all$score, all$case, FUN = length)
+  all$matched <- if (case$external) all$quality else (total - all$score) / (count - 1)
+  frame <- all[is.finite(all$matched), ]
+  binary <- length(unique(frame$score)) == 2
+  fits <- lapply(c("matched", "matched + group", "matched * group"), function(terms) {
+    formula <- reformulate(terms, "factor(score)")
+    if (binary) {
+      glm(formula, binomial, frame, control = list(epsilon = 1e-14))
+    } else {
+      MASS::polr(formula, frame, control = list(reltol = 1e-15, maxit = 10000))
+    }
+  })
+  answer <- list(fitted = list(chi2 = -diff(vapply(fits, deviance, 0)), log_odds = coef(fits[[2]])[["group"]]))
+  if (binary) {
+    stratum <- if (case$external) all$quality else total / count
+    if (case$strata > 0) stratum <- cut(stratum, unique(quantile(stratum, 0:case$strata / case$strata)), include.lowest = TRUE)
+    tables <- table(all$group, -all$score, stratum)
+    test <- mantelhaen.test(tables[, , apply(tables, 3, sum) > 1])
+    answer$mantel_haenszel <- unname(c(test$estimate, test$conf.int, test$statistic, test$p.value))
+  }
+  if (all(count == max(count)) && max(count) > 2) answer$instrumented <- instrumented(all)
+  answer
+}
+
 job <- get(commandArgs(trailingOnly = TRUE)[1])
 cases <- jsonlite::fromJSON(file("stdin"), simplifyDataFrame = FALSE)
-packages <- c("base", "lme4", "psych")
+packages <- c("base", "AER", "lme4", "MASS", "psych")
 versions <- setNames(lapply(packages, function(name) as.character(packageVersion(name))), c("R", packages[-1]))
 answers <- parallel::mclapply(cases, job, mc.preschedule = FALSE)
 for (answer in answers) if (inherits(answer, "try-error")) stop(answer)

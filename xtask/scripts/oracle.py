@@ -8,9 +8,11 @@ from importlib import metadata, resources
 from typing import Any
 
 import krippendorff
+import metajudge
 import numpy as np
 import pandas as pd
 import pingouin
+from irrCAC.raw import CAC
 from scipy import stats
 
 Case = dict[str, Any]
@@ -41,6 +43,61 @@ def icc(case: Case) -> list[float] | None:
     return [float(value) for value in table["ICC"]]
 
 
+def kappas(case: Case) -> Case:
+    table = pd.DataFrame(rater_by_case(case).T)
+
+    def coefficient(method: str, weights: str, rows: Any = table) -> Any:
+        categories = sorted(rows.stack().dropna().unique())
+        return getattr(CAC(rows, weights=weights, categories=categories, digits=14), method)()["est"]
+
+    answer = {
+        "raw_agreement": coefficient("fleiss", "identity")["pa"],
+        "fleiss_kappa": coefficient("fleiss", "identity")["coefficient_value"],
+        "gwet_ac1": coefficient("gwet", "identity")["coefficient_value"],
+        "gwet_ac2": coefficient("gwet", "quadratic")["coefficient_value"],
+    }
+    if table.shape[1] == 2:
+        # Conger's kappa is Cohen's when there are two raters.
+        answer["cohen_kappa"] = [
+            coefficient("conger", weights, table.dropna())["coefficient_value"]
+            for weights in ("identity", "linear", "quadratic")
+        ]
+    return answer
+
+
+def raters(case: Case) -> list[Case]:
+    """The first three raters, each against the rest."""
+    table = pd.DataFrame(rater_by_case(case).T)
+
+    def against_rest(rater: Any) -> Case:
+        own, rest = table[rater], table.drop(columns=rater)
+        shortfall = (rest.mean(axis=1) - own).dropna()
+        return {
+            "severity": [shortfall.mean(), *stats.ttest_1samp(shortfall, 0).confidence_interval()],
+            "spread": own.std(),
+            "correlation": own.corr(rest.mean(axis=1)),
+            "alpha_without": krippendorff.alpha(rest.T.to_numpy(), level_of_measurement="ordinal"),
+        }
+
+    return [against_rest(rater) for rater in table.columns[:3]] if table.shape[1] > 2 else []
+
+
+def screen(case: Case) -> Case | None:
+    frame = pd.DataFrame(case["data"]).astype({"group": str})
+    if frame["score"].nunique() == 2:
+        return None
+    frame = frame[frame.duplicated("case", keep=False)]
+    ratings = metajudge.Ratings.from_long(frame, item="case", rater="rater", score="score", stratum="group")
+    quality = dict(zip(frame["case"], frame["quality"], strict=True)) if case["external"] else None
+    found = metajudge.logistic_dif(ratings, focal="1", reference="0", conditioner=quality)
+    by_case = frame.groupby("case")["score"]
+    rest = (by_case.transform("sum") - frame["score"]) / (by_case.transform("count") - 1)
+    matched, focal = frame["quality"] if case["external"] else rest, frame["group"] == "1"
+    predictors = np.column_stack([matched, focal, matched * focal]).astype(float)
+    brant = metajudge.dif._brant_test(frame["score"].to_numpy(int), predictors)
+    return {"fitted": {"r2_change": found.nagelkerke_r2_delta, "brant": brant.omnibus_chi2}}
+
+
 def quantile(case: Case) -> Case:
     p, df1, df2 = case["p"], case["df1"], case["df2"]
     return {"f": stats.f.ppf(p, df1, df2), "t": stats.t.ppf(p, df2), "chi_square": stats.chi2.ppf(p, df1)}
@@ -56,9 +113,13 @@ def summeval(_: Case) -> Case:
     }
 
 
-JOBS: dict[str, Callable[[Case], Any]] = {job.__name__: job for job in (alpha, icc, quantile, summeval)}
+JOBS: dict[str, Callable[[Case], Any]] = {
+    job.__name__: job for job in (alpha, icc, kappas, raters, screen, quantile, summeval)
+}
 
 if __name__ == "__main__":
-    versions = {name: metadata.version(name) for name in ("krippendorff", "pingouin", "scipy")}
+    versions = {
+        name: metadata.version(name) for name in ("irrCAC", "krippendorff", "metajudge", "pingouin", "scipy")
+    }
     answers = [JOBS[sys.argv[1]](case) for case in json.load(sys.stdin)]
     json.dump({"versions": versions, "answers": answers}, sys.stdout, allow_nan=False)

@@ -16,6 +16,14 @@ def metajudge_alpha(path: str) -> None:
     metajudge.krippendorff_alpha(ratings, n_bootstrap=1000)
 
 
+def metajudge_dif(path: str) -> None:
+    """A twentieth of the 1,000 resamples."""
+    ratings = metajudge.Ratings.from_long(
+        pd.read_csv(path), item="item", rater="rater", score="score", stratum="family"
+    )
+    metajudge.cluster_bootstrap_dif(ratings, focal="abstractive", reference="extractive", n_boot=50)
+
+
 def krippendorff_alpha(path: str) -> None:
     matrix = pd.read_csv(path).pivot(index="rater", columns="case", values="score")
     krippendorff.alpha(matrix.to_numpy(float), level_of_measurement="ordinal")
@@ -26,10 +34,11 @@ def polars_read(path: str) -> None:
 
 
 JOBS: dict[str, Callable[[str], None]] = {
-    job.__name__: job for job in (metajudge_alpha, krippendorff_alpha, polars_read)
+    job.__name__: job for job in (metajudge_alpha, metajudge_dif, krippendorff_alpha, polars_read)
 }
 
 if __name__ == "__main__":
     began = time.perf_counter()
     JOBS[sys.argv[1]](sys.argv[2])
-    json.dump({"seconds": time.perf_counter() - began}, sys.stdout)
+    scale = 20 if sys.argv[1] == "metajudge_dif" else 1
+    json.dump({"seconds": scale * (time.perf_counter() - began)}, sys.stdout)

@@ -3,6 +3,7 @@
 mod bench;
 mod demo;
 mod fixtures;
+mod grouped;
 mod outside;
 mod simulate;
 mod validate;

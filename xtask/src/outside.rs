@@ -52,15 +52,49 @@ fn python_environment() -> Result<Command> {
                 .arg(&requirements),
             "",
         )?;
+        // It pins old versions of pandas and scipy that it does not need.
+        output(
+            Command::new(&python).args([
+                "-m",
+                "pip",
+                "install",
+                "--quiet",
+                "--no-deps",
+                "irrCAC==0.4.4",
+            ]),
+            "",
+        )?;
         fs::copy(&requirements, &installed)?;
     }
     Ok(Command::new(python))
 }
 
-/// A command that runs one of `xtask/scripts`, in the language of its extension.
+/// An R that has mirt, which Debian does not package.
+fn mirt_environment() -> Result<Command> {
+    let folder = scratch("")?.canonicalize()?.join("mirt");
+    if !folder.join("lib/R/library/mirt").exists() {
+        let create = [
+            "create",
+            "--quiet",
+            "--yes",
+            "--channel",
+            "conda-forge",
+            "r-mirt=1.45.1",
+            "r-jsonlite",
+            "--prefix",
+        ];
+        output(Command::new("micromamba").args(create).arg(&folder), "")?;
+    }
+    Ok(Command::new(folder.join("bin/Rscript")))
+}
+
+/// A command that runs one of `xtask/scripts`.
 pub fn script(name: &str) -> Result<Command> {
-    let mut command =
-        if name.ends_with(".py") { python_environment()? } else { Command::new("Rscript") };
+    let mut command = match name {
+        "mirt.R" => mirt_environment()?,
+        _ if name.ends_with(".py") => python_environment()?,
+        _ => Command::new("Rscript"),
+    };
     command.arg(scripts().join(name));
     Ok(command)
 }

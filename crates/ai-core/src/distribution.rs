@@ -62,6 +62,19 @@ fn invert_tail(p: f64, halvings: usize, tail: impl Fn(f64) -> f64) -> f64 {
 
 /// The quantile of Student's t at probability `p`.
 pub fn t_quantile(p: f64, df: f64) -> f64 {
+    if df == f64::INFINITY {
+        return normal_quantile(p);
+    }
     let signed = 2.0 * p - 1.0;
     f_quantile(signed.abs(), 1.0, df).sqrt().copysign(signed)
+}
+
+/// The two-sided p-value of a standard normal statistic.
+pub fn normal_p_value(z: f64) -> f64 {
+    2.0 * normal_cdf(-z.abs())
+}
+
+/// The two-sided p-value of a t statistic.
+pub fn t_p_value(t: f64, df: f64) -> f64 {
+    if df == f64::INFINITY { normal_p_value(t) } else { f_tail(t * t, 1.0, df) }
 }

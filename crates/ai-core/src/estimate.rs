@@ -60,6 +60,23 @@ impl Estimate {
         self
     }
 
+    /// Gives a better reason, if the estimate is undefined.
+    #[must_use]
+    pub fn or_reason(self, reason: &str) -> Self {
+        if self.value.is_some() { self } else { Self::undefined(reason) }
+    }
+
+    /// Keeps the limits inside the range that the statistic can take.
+    #[must_use]
+    pub fn within(self, least: f64, most: f64) -> Self {
+        Self {
+            lower: self.lower.map(|lower| lower.max(least)),
+            upper: self.upper.map(|upper| upper.min(most)),
+            ..self
+        }
+        .covering_value()
+    }
+
     /// Stretches the limits to reach the estimate, which they can miss at a boundary.
     #[must_use]
     pub fn covering_value(mut self) -> Self {

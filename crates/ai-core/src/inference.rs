@@ -8,7 +8,7 @@ pub enum SettingError {
     #[error("the confidence level is {0}; give one from 0.5 to 0.999, such as 0.95")]
     Confidence(f64),
     /// There are too few resamples for an interval, or more than the limit.
-    #[error("{0} resamples were asked for; give a number from 100 to 100000")]
+    #[error("the number of resamples is {0}; give one from 100 to 100000")]
     Resamples(usize),
 }
 

@@ -12,19 +12,22 @@ mod bootstrap;
 pub mod distribution;
 mod estimate;
 mod factor;
+mod holm;
 mod inference;
+pub mod means;
 pub mod mover;
 mod progress;
 pub mod random;
-mod replicates;
+
 mod scale;
 pub mod summary;
 
-pub use bootstrap::Bootstrap;
+pub use bootstrap::{Bootstrap, Replicates};
 pub use estimate::{Caveat, Estimate};
 pub use factor::{Factor, Groups};
+pub use holm::holm;
 pub use inference::{Confidence, Inference, SettingError};
 
 pub use progress::{Progress, Step};
-pub use replicates::Replicates;
+
 pub use scale::{Scale, ScoreError};

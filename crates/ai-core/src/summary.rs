@@ -24,3 +24,72 @@ pub fn quantile(values: &mut [f64], p: f64) -> f64 {
     let high = above.iter().copied().fold(f64::INFINITY, f64::min);
     if position.fract() == 0.0 || high == low { low } else { low + position.fract() * (high - low) }
 }
+
+/// The running sums behind the means, variances and correlation of pairs. Give it values near
+/// zero, such as standardised scores.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pairs {
+    count: f64,
+    sums: [f64; 2],
+    squares: [f64; 2],
+    products: f64,
+}
+
+impl Pairs {
+    /// Adds a pair.
+    #[inline]
+    pub fn add(&mut self, x: f64, y: f64) {
+        self.count += 1.0;
+        self.sums = [self.sums[0] + x, self.sums[1] + y];
+        self.squares = [self.squares[0] + x * x, self.squares[1] + y * y];
+        self.products += x * y;
+    }
+
+    /// The number of pairs.
+    pub fn count(&self) -> f64 {
+        self.count
+    }
+
+    /// The mean of each side.
+    pub fn means(&self) -> [f64; 2] {
+        self.sums.map(|sum| sum / self.count)
+    }
+
+    /// The sample variance of each side; exactly zero where it is only rounding.
+    pub fn variances(&self) -> [f64; 2] {
+        [0, 1].map(|side| {
+            let squares = self.squares[side] - self.sums[side].powi(2) / self.count;
+            (if squares > 1e-12 * self.squares[side] { squares } else { 0.0 }) / (self.count - 1.0)
+        })
+    }
+
+    /// Pearson's correlation; NaN if either side is constant.
+    pub fn correlation(&self) -> f64 {
+        let [x, y] = self.variances();
+        let covariance =
+            (self.products - self.sums[0] * self.sums[1] / self.count) / (self.count - 1.0);
+        if x * y > 0.0 { (covariance / (x * y).sqrt()).clamp(-1.0, 1.0) } else { f64::NAN }
+    }
+}
+
+impl FromIterator<(f64, f64)> for Pairs {
+    fn from_iter<I: IntoIterator<Item = (f64, f64)>>(pairs: I) -> Self {
+        let mut sums = Self::default();
+        pairs.into_iter().for_each(|(x, y)| sums.add(x, y));
+        sums
+    }
+}
+
+/// The bin of each distinct value, when bins are to hold about equal counts and a tie is never
+/// split. `counts` holds how often each value occurs, in ascending order. Some bins can be empty.
+pub fn quantile_bins(counts: &[u32], bins: usize) -> Vec<u32> {
+    let total: u64 = counts.iter().map(|&count| u64::from(count)).sum();
+    let mut below = 0;
+    // The cuts are type 7 quantiles and bins are closed above, so a value's first rank decides.
+    let bin = |&count: &u32| {
+        let first: u64 = below;
+        below += u64::from(count);
+        ((first * bins as u64).div_ceil((total - 1).max(1))).saturating_sub(1) as u32
+    };
+    counts.iter().map(bin).collect()
+}

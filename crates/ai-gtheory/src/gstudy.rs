@@ -102,7 +102,7 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
 
     let model = build_model(full, fitted, &terms, &fit, &scale);
     let intervals = Intervals::new(&model, inference.confidence());
-    let weights: Vec<Weights> = terms.kept.iter().map(|&term| fitted.weights(term)).collect();
+    let weights = model.collected_weights();
     let identical = layout.active - fitted.layout.active;
     let mut components = components(full, &terms.kept, &model, &weights, &intervals);
     for term in candidates(&layout, design.interactions)
@@ -134,7 +134,7 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
         converged: fit.converged,
         solver: fit.solver,
         evaluations: fit.evaluations,
-        scores: object_scores(&layout, fitted, &terms.kept, &fit, &scale),
+        scores: object_scores(&layout, fitted.layout, &terms.kept, &weights, &fit, &scale),
         model,
         caveats,
     })
@@ -182,7 +182,7 @@ fn build_model(full: Observed, fitted: Observed, terms: &Terms, fit: &Fit, scale
         let locked = fitted.layout.closure(mask & confounded);
         let counted_twice: f64 =
             (locked & full.fixed()).axes().map(|axis| facets[axis - 1].size).product();
-        let held = fitted.census.exposure(locked);
+        let (held, collected) = (fitted.census.exposure(locked), fitted.census.exposure(mask));
         let role = full.role(mask);
         Term {
             name: component_name(full.layout, mask),
@@ -193,6 +193,7 @@ fn build_model(full: Observed, fitted: Observed, terms: &Terms, fit: &Fit, scale
                 held.own * counted_twice / fixed_size,
                 held.shared * counted_twice / fixed_size,
             ),
+            collected_weight: (collected.own, collected.shared),
             mean_weight: if role == TermRole::Constant {
                 0.0
             } else {

@@ -1,7 +1,7 @@
 //! Intervals for components and coefficients. Each is a sum or ratio of independent mean squares,
 //! whose own intervals are exact and are wide where a facet has few levels.
 
-use ai_core::distribution::normal_quantile;
+use ai_core::distribution::{normal_quantile, t_quantile};
 use ai_core::mover::{Part, Parts};
 use ai_core::{Confidence, Estimate};
 
@@ -116,7 +116,8 @@ impl<'a> Intervals<'a> {
             &relative,
             universe_limits.1 / (universe_limits.1 + least_error.lower),
         );
-        let z = normal_quantile(1.0 - self.tail) + normal_quantile(POWER);
+        let df = self.error_df(weights, point.relative);
+        let reach = t_quantile(1.0 - self.tail, df) + t_quantile(POWER, df);
         Coefficients {
             phi: coefficient(Coefficient::Phi, &absolute, g.upper.unwrap_or(1.0)),
             g,
@@ -125,10 +126,22 @@ impl<'a> Intervals<'a> {
             universe_variance: with_limits(Estimate::new(point.universe), universe_limits),
             relative_sem: relative_error.map(f64::sqrt),
             absolute_sem: absolute_error.map(f64::sqrt),
-            detectable_difference: relative_error.map(|variance| z * (2.0 * variance).sqrt()),
+            detectable_difference: relative_error.map(|variance| reach * (2.0 * variance).sqrt()),
             relative_error_variance: relative_error,
             absolute_error_variance: absolute_error,
         }
+    }
+
+    /// Satterthwaite's degrees of freedom for the relative error in a study with these weights.
+    fn error_df(&self, weights: &[Weights], error: f64) -> f64 {
+        let others = self.model.objects.saturating_sub(1).max(1) as f64;
+        let parts =
+            self.model.terms.iter().zip(weights).filter(|(_, weights)| weights.relative > 0.0);
+        let spread = parts.map(|(term, weights)| {
+            (term.variance * weights.relative / error).powi(2)
+                / (others * (weights.relative.recip() - 1.0).max(1.0))
+        });
+        spread.sum::<f64>().recip().min(1e6)
     }
 
     /// The squared distance from the mean to the cut counts as signal. Its estimate is corrected

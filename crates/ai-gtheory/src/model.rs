@@ -77,6 +77,8 @@ pub(crate) struct Term {
     pub divided_by: Vec<usize>,
     /// Its weight in an object's mean from the other facets, and the part that objects share.
     pub held_weight: (f64, f64),
+    /// The same two weights from all facets, in the data as it was collected.
+    pub collected_weight: (f64, f64),
     /// Its weight in the variance of the grand mean.
     pub mean_weight: f64,
     /// Its mean square, or with gaps the equivalent of one.
@@ -141,6 +143,14 @@ impl Model {
             }
             term.role.weights(own, shared)
         })
+    }
+
+    /// Each term's weights in the data as it was collected, gaps included.
+    pub(crate) fn collected_weights(&self) -> Vec<Weights> {
+        self.terms
+            .iter()
+            .map(|term| term.role.weights(term.collected_weight.0, term.collected_weight.1))
+            .collect()
     }
 
     /// The universe-score and error variances under these weights.

@@ -2,7 +2,7 @@
 
 use ai_core::Caveat;
 
-use crate::model::{Facet, FacetKind, TermRole, Weights};
+use crate::model::{Facet, FacetKind, TermRole};
 use crate::structure::{Census, Layout, Mask, OBJECT, Terms};
 
 /// An object that meets less than this share of a facet's levels has levels of its own by
@@ -35,12 +35,6 @@ impl Observed<'_> {
             (false, true) if side.has(OBJECT) || side.axes().all(real) => TermRole::Universe,
             (false, _) => TermRole::RelativeError,
         }
-    }
-
-    /// A term's weights in the mean of the scores that each object really has.
-    pub fn weights(&self, term: Mask) -> Weights {
-        let exposure = self.census.exposure(term);
-        self.role(term).weights(exposure.own, exposure.shared)
     }
 
     /// The facets on axes first, in their order, then those with one level.
@@ -131,7 +125,7 @@ fn facet_caveat(facet: &Facet, object: &str) -> Option<Caveat> {
         (FacetKind::Unvaried, _) => (
             "one_level",
             format!(
-                "Each `{within}` has one `{name}`, so the variance of `{name}` is counted with theirs."
+                "Each `{within}` has one `{name}`, so its variance is counted with theirs, and a projection adds a new `{name}` with each."
             ),
         ),
         (FacetKind::Grouping, _) => (

@@ -2,7 +2,7 @@ use ai_core::summary::mean;
 use ai_core::{Factor, Scale};
 use serde::Serialize;
 
-use crate::observed::Observed;
+use crate::model::Weights;
 use crate::reml::Fit;
 use crate::structure::{Layout, Mask};
 
@@ -22,18 +22,18 @@ pub struct ObjectScore {
     pub shrunken: f64,
 }
 
-/// `fitted` is `full`, or its cell means if some repeats were identical.
+/// `layout` is `full`, or its cell means if some repeats were identical.
 pub(crate) fn object_scores(
     full: &Layout,
-    fitted: Observed,
+    layout: &Layout,
     terms: &[Mask],
+    weights: &[Weights],
     fit: &Fit,
     scale: &Scale,
 ) -> Vec<ObjectScore> {
-    let layout = fitted.layout;
     let mut shrunken = vec![fit.prediction.mean; layout.objects.len()];
-    for (&term, variance) in terms.iter().zip(&fit.variances) {
-        let variance = variance * fitted.weights(term).universe;
+    for ((&term, variance), weights) in terms.iter().zip(&fit.variances).zip(weights) {
+        let variance = variance * weights.universe;
         if variance == 0.0 {
             continue;
         }

@@ -17,7 +17,7 @@ pub enum Decimal {
 /// Why a column cannot be read as numbers. Each holds the row at fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberFault {
-    /// Most cells are words; this is the first.
+    /// No cell is a number; this is the first word.
     Words(usize),
     /// A cell among numbers is not a finite number.
     Stray(usize),
@@ -128,14 +128,9 @@ impl Labels {
         }
 
         if let Some(row) = first_row(&|level| values[level].is_none()) {
-            let words: u32 = values
-                .iter()
-                .zip(&counts)
-                .filter(|(value, _)| value.is_none())
-                .map(|(_, count)| count)
-                .sum();
-            let numeric = |name: &str| !is_missing(name) && written_number(name, chosen).is_some();
-            let among_numbers = words < rows_read(&values) && self.names().any(numeric);
+            let among_numbers = self
+                .names()
+                .any(|name| !is_missing(name) && written_number(name, chosen).is_some());
             return Err(if among_numbers {
                 NumberFault::Stray(row)
             } else {
@@ -182,6 +177,7 @@ mod tests {
         assert_eq!(read(&["1.5", "2.5", "3,5"]), Err(NumberFault::Stray(2)));
         assert_eq!(read(&["1", "2", "inf", "3"]), Err(NumberFault::Stray(2)));
         assert_eq!(read(&["4", "5", "yes"]), Err(NumberFault::Stray(2)));
+        assert_eq!(read(&["ERROR", "ERROR", "0.5"]), Err(NumberFault::Stray(0)));
         assert_eq!(read(&["85%", "90"]), Err(NumberFault::BarePercent(1)));
         assert_eq!(read(&["yes", "no", "maybe"]), Err(NumberFault::Words(2)));
         assert_eq!(

@@ -15,14 +15,31 @@
 //! Agreement is not validity: raters can share a mistake.
 
 mod alpha;
+mod chance;
+mod cohen;
+mod cronbach;
+mod decisions;
+mod disputed;
 mod error;
 mod icc;
+mod multisets;
+mod raters;
 mod ratings;
+mod sem;
+mod stability;
 mod summary;
 
 pub use ai_core::{Caveat, Estimate, Factor, Inference};
 pub use alpha::{Level, alpha};
+pub use chance::{ChanceCorrected, chance_corrected};
+pub use cohen::{CohenKappa, cohen_kappa};
+pub use cronbach::cronbach_alpha;
+pub use decisions::{DecisionConsistency, decision_consistency};
+pub use disputed::DisputedCase;
 pub use error::Error;
 pub use icc::{Estimator, Icc, IccBootstrap, IccPair, MeanSquares, icc};
+pub use raters::{RaterSummary, rater_summaries};
 pub use ratings::Ratings;
+pub use sem::{SemBin, conditional_sem};
+pub use stability::{RepeatedRatings, Stability, stability};
 pub use summary::{Reliability, reliability};

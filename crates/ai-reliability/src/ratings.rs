@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use ai_core::{Factor, Scale};
 
-use crate::Error;
+use crate::{Error, Level};
 
 /// Scores that raters gave to cases, with any gaps. A "rater" can as well be a run or a prompt.
 #[derive(Clone, Debug)]
@@ -118,6 +118,24 @@ impl Ratings {
         self.value.len() == self.cases() * self.raters()
     }
 
+    /// Whether scores can be subtracted. With two categories, any coding gives the same answers.
+    pub(crate) fn has_distances(&self, level: Level) -> bool {
+        level != Level::Nominal || self.values.len() <= 2
+    }
+
+    /// Every case after its cluster, with the cases of a cluster adjacent.
+    pub(crate) fn cases_by_cluster(&self) -> Vec<(u32, u32)> {
+        match &self.cluster {
+            Some(cluster) => cluster
+                .groups()
+                .rows()
+                .iter()
+                .map(|&case| (cluster.codes()[case as usize], case))
+                .collect(),
+            None => (0..self.cases() as u32).map(|case| (case, case)).collect(),
+        }
+    }
+
     /// The distinct scores in standard units.
     pub(crate) fn standard_values(&self) -> Vec<f64> {
         self.values.iter().map(|&value| self.scale.standardise(value)).collect()
@@ -127,7 +145,18 @@ impl Ratings {
     /// each case's pattern, and the codes of each pattern.
     pub(crate) fn patterns<'a>(&self, codes: &'a [u32]) -> (Factor, Vec<&'a [u32]>) {
         let of_case = |span: &Range<usize>| &codes[span.clone()];
-        let pattern = Factor::from_labels(self.spans.iter().map(of_case));
+        // Short rows of few values fit in one number, which is far quicker to rank than to hash.
+        let (base, longest) =
+            (self.values.len() as u64 + 1, self.spans.iter().map(Range::len).max().unwrap_or(0));
+        let pattern = match base.checked_pow(longest as u32) {
+            Some(_) => {
+                let key = |span: &Range<usize>| {
+                    of_case(span).iter().fold(0, |key, &code| key * base + u64::from(code) + 1)
+                };
+                Factor::from_keys(self.spans.iter().map(key).collect::<Vec<u64>>().into_iter())
+            }
+            None => Factor::from_labels(self.spans.iter().map(of_case)),
+        };
         let distinct =
             pattern.first_rows().iter().map(|&case| of_case(&self.spans[case as usize])).collect();
         (pattern, distinct)

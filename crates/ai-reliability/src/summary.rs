@@ -1,8 +1,20 @@
 use ai_core::{Caveat, Estimate, Inference};
 use serde::Serialize;
 
-use crate::{Error, Icc, Level, Ratings, alpha, icc};
+use crate::chance::{self, NO_ORDER};
+use crate::multisets::Multisets;
+use crate::{
+    ChanceCorrected, CohenKappa, DecisionConsistency, DisputedCase, Error, Icc, Level,
+    RaterSummary, Ratings, SemBin,
+};
+use crate::{alpha, cohen_kappa, cronbach, decision_consistency, disputed, icc, raters, sem};
 
+const SEM_BINS: usize = 5;
+const DISPUTED_CASES: usize = 10;
+/// The reliability that `raters_needed` is for.
+const TARGET: f64 = 0.8;
+/// From this share of one label, alpha and kappa say little about how often raters agree.
+const DOMINANT_SHARE: f64 = 0.8;
 /// Below this many independent units, a bootstrap interval is rough.
 const FEW_UNITS: usize = 20;
 
@@ -22,11 +34,33 @@ pub struct Reliability {
     pub alpha: Estimate,
     /// The intraclass correlations.
     pub icc: Icc,
+    /// The raters whose mean would have an ICC of 0.8.
+    pub raters_needed: Estimate,
+    /// Cronbach's alpha.
+    pub cronbach_alpha: Estimate,
+    /// Raw agreement, Fleiss' kappa and Gwet's coefficients.
+    #[serde(flatten)]
+    pub chance_corrected: ChanceCorrected,
+    /// Cohen's kappa, if there are two raters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cohen_kappa: Option<CohenKappa>,
+    /// The error of measurement along the scale.
+    pub conditional_sem: Vec<SemBin>,
+    /// The consistency of passing, if a cut point was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision_consistency: Option<DecisionConsistency>,
+    /// Each rater, in the order of their levels.
+    #[serde(skip)]
+    pub by_rater: Vec<RaterSummary>,
+    /// The ten cases with most disagreement.
+    #[serde(skip)]
+    pub disputed: Vec<DisputedCase>,
     /// Reasons to read the estimates with care.
     pub caveats: Vec<Caveat>,
 }
 
-/// Computes every measure of agreement that suits the ratings at this `level`.
+/// Computes every measure of agreement that suits the ratings at this `level`, and with a
+/// `cutpoint` the consistency of passing at it.
 ///
 /// # Errors
 ///
@@ -34,31 +68,85 @@ pub struct Reliability {
 pub fn reliability(
     ratings: &Ratings,
     level: Level,
+    cutpoint: Option<f64>,
     inference: &Inference,
 ) -> Result<Reliability, Error> {
-    let has_distances = level != Level::Nominal || ratings.values.len() <= 2;
-    let (alpha, icc) = rayon::join(
-        || alpha(ratings, level, inference),
-        || {
-            if has_distances {
-                icc(ratings, inference)
-            } else {
-                Icc::undefined(ratings, "categories without an order have no variance")
-            }
-        },
-    );
-    Ok(Reliability {
+    let has_distances = ratings.has_distances(level);
+    let by_rater_order = || match has_distances {
+        true if ratings.is_complete() => icc::with_cronbach(ratings, inference),
+        true => {
+            rayon::join(|| icc(ratings, inference), || cronbach::cronbach_alpha(ratings, inference))
+        }
+        false => (Icc::undefined(ratings, NO_ORDER), Estimate::undefined(NO_ORDER)),
+    };
+    let by_multiset = || {
+        let sets = Multisets::new(ratings);
+        let (by_rater, rest) = rayon::join(
+            || raters::estimate(ratings, &sets, level, inference.confidence()),
+            || {
+                let sem = if has_distances {
+                    sem::estimate(ratings, &sets, SEM_BINS, inference)
+                } else {
+                    Vec::new()
+                };
+                (
+                    alpha::estimate(ratings, &sets, level, inference),
+                    chance::estimate(ratings, &sets, level, inference),
+                    sem,
+                )
+            },
+        );
+        (by_rater, rest, disputed::most_disputed(ratings, &sets, level, DISPUTED_CASES))
+    };
+    let ((by_rater, (alpha, chance_corrected, conditional_sem), disputed), (icc, cronbach_alpha)) =
+        rayon::join(by_multiset, by_rater_order);
+    let mut found = Reliability {
         cases: ratings.cases(),
         raters: ratings.raters(),
         ratings: ratings.value.len(),
         level,
         alpha: alpha?,
-        caveats: caveats(ratings, &icc),
+        raters_needed: raters_needed(&icc.single),
         icc,
-    })
+        cronbach_alpha,
+        chance_corrected,
+        cohen_kappa: cohen_kappa(ratings, level, inference),
+        conditional_sem,
+        decision_consistency: cutpoint
+            .map(|cutpoint| decision_consistency(ratings, cutpoint, inference)),
+        by_rater: by_rater?,
+        disputed,
+        caveats: Vec::new(),
+    };
+    found.caveats = caveats(ratings, &found);
+    Ok(found)
 }
 
-fn caveats(ratings: &Ratings, icc: &Icc) -> Vec<Caveat> {
+impl Reliability {
+    /// Whether one label is so common that alpha understates how often the raters agree.
+    pub fn has_dominant_label(&self) -> bool {
+        self.chance_corrected.dominant_share >= DOMINANT_SHARE
+            && self.chance_corrected.gwet_ac1.value.is_some()
+    }
+}
+
+/// The Spearman-Brown formula, solved for the number of raters.
+fn raters_needed(single: &Estimate) -> Estimate {
+    let needed = |icc: Option<f64>| {
+        icc.filter(|&icc| icc > 0.0).map_or(f64::NAN, |icc| {
+            (TARGET / (1.0 - TARGET) * (1.0 - icc) / icc - 1e-9).ceil().max(1.0)
+        })
+    };
+    let reason = single
+        .undefined
+        .as_deref()
+        .unwrap_or("the cases differ no more than chance, so no number of raters is enough");
+    Estimate::or_undefined(needed(single.value), reason)
+        .with_interval((needed(single.upper), needed(single.lower)), "from the ICC")
+}
+
+fn caveats(ratings: &Ratings, found: &Reliability) -> Vec<Caveat> {
+    let icc = &found.icc;
     let mut caveats = Vec::new();
     let lone = ratings.spans.iter().filter(|span| span.len() == 1).count();
     if lone > 0 {
@@ -77,6 +165,20 @@ fn caveats(ratings: &Ratings, icc: &Icc) -> Vec<Caveat> {
             "With so few {noun} ({units}), the intervals are rough. Aim for {FEW_UNITS} or more."
         );
         caveats.push(Caveat::new("few_cases", message));
+    }
+    if found.has_dominant_label() {
+        let message = format!(
+            "One label takes {:.0}% of the ratings, so chance agreement is high and alpha is harsh. Read it beside raw agreement and AC1.",
+            100.0 * found.chance_corrected.dominant_share
+        );
+        caveats.push(Caveat::new("dominant_label", message));
+    }
+    if found.cronbach_alpha.value.is_some() && !ratings.is_complete() {
+        let message = format!(
+            "Cronbach's alpha uses only the {} cases that have no gaps.",
+            cronbach::complete_cases(ratings).len()
+        );
+        caveats.push(Caveat::new("cronbach_complete_cases", message));
     }
     let (usable, resamples) = (icc.bootstrap.usable, icc.bootstrap.resamples);
     if icc.single.value.is_some() && 10 * usable < 9 * resamples {

@@ -1,6 +1,8 @@
 //! Against the krippendorff package, pingouin, psych and lme4.
 
-use ai_reliability::{Estimate, Factor, Inference, Level, Ratings, alpha, icc};
+use ai_reliability::{
+    Estimate, Factor, Inference, Level, Ratings, Reliability, alpha, icc, reliability,
+};
 use serde_json::{Value, from_value};
 
 fn panels() -> Vec<(Ratings, Value)> {
@@ -82,5 +84,89 @@ fn iccs_with_gaps_match_the_components_of_lme4() {
         assert_close(found.single.value, &of_mean(1.0), 1e-6, &case);
         assert_close(found.average.value, &of_mean(found.ratings_per_case), 1e-6, &case);
         assert!(found.single.lower < found.single.value && found.single.value < found.single.upper);
+    }
+}
+
+fn summaries() -> impl Iterator<Item = (Reliability, Value)> {
+    panels().into_iter().map(|(ratings, case)| {
+        let cutpoint = case["data"]["score"][0].as_f64();
+        (
+            reliability(&ratings, Level::Ordinal, cutpoint, &Inference::new(0.95, 100, 0).unwrap())
+                .unwrap(),
+            case,
+        )
+    })
+}
+
+#[test]
+fn kappas_and_gwets_coefficients_match_irrcac() {
+    let mut pairs = 0;
+    for (found, case) in summaries().filter(|(_, case)| case["name"] != "continuous") {
+        let (chance, wanted) = (&found.chance_corrected, &case["irrcac"]);
+        let all = [
+            ("raw_agreement", &chance.raw_agreement),
+            ("fleiss_kappa", &chance.fleiss_kappa),
+            ("gwet_ac1", &chance.gwet_ac1),
+            ("gwet_ac2", &chance.gwet_ac2),
+        ];
+        all.into_iter()
+            .for_each(|(name, estimate)| assert_close(estimate.value, &wanted[name], 1e-10, &case));
+        if let Some(kappa) = &found.cohen_kappa {
+            let forms =
+                [&kappa.unweighted, &kappa.linear, &kappa.quadratic].into_iter().enumerate();
+            forms.for_each(|(index, form)| {
+                assert_close(form.value, &wanted["cohen_kappa"][index], 1e-10, &case)
+            });
+            pairs += 1;
+        }
+    }
+    assert_eq!(pairs, 2);
+}
+
+#[test]
+fn cronbachs_alpha_decisions_and_conditional_errors_match_r() {
+    for (found, case) in summaries() {
+        let (wanted, unanimous) =
+            (&case["psych"], &found.decision_consistency.as_ref().unwrap().consistency);
+        let cronbach: Vec<Option<f64>> = [found.cronbach_alpha.value]
+            .into_iter()
+            .chain(found.by_rater.iter().map(|rater| rater.cronbach_without.value))
+            .collect();
+        let errors: Vec<Option<f64>> =
+            found.conditional_sem.iter().map(|bin| bin.sem.value).collect();
+        for (name, values) in [
+            ("cronbach", cronbach),
+            ("sem", errors),
+            ("decisions", vec![unanimous.value, unanimous.lower, unanimous.upper]),
+        ] {
+            let wanted = wanted[name]
+                .as_array()
+                .cloned()
+                .unwrap_or_else(|| wanted.get(name).cloned().into_iter().collect());
+            wanted
+                .iter()
+                .enumerate()
+                .for_each(|(index, wanted)| assert_close(values[index], wanted, 1e-10, &case));
+        }
+    }
+}
+
+#[test]
+fn the_table_of_raters_matches_pandas_and_krippendorff() {
+    for (found, case) in summaries() {
+        for (rater, wanted) in found.by_rater.iter().zip(case["raters"].as_array().unwrap()) {
+            let severity = [rater.severity.value, rater.severity.lower, rater.severity.upper];
+            severity.into_iter().enumerate().for_each(|(index, figure)| {
+                assert_close(figure, &wanted["severity"][index], 1e-9, &case)
+            });
+            let others = [
+                ("spread", &rater.spread),
+                ("correlation", &rater.correlation),
+                ("alpha_without", &rater.alpha_without),
+            ];
+            others.into_iter().for_each(|(name, estimate)| {
+                assert_close(estimate.value, &wanted[name], 1e-10, &case)
+            });
+        }
     }
 }

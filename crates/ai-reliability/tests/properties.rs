@@ -1,11 +1,19 @@
 //! What must hold on any panel, and on the panels where other tools print nonsense.
 
-use ai_reliability::{Error, Factor, Inference, Level, Ratings, Reliability, icc, reliability};
+use ai_reliability::{
+    Error, Factor, Inference, Level, Ratings, Reliability, RepeatedRatings, icc, reliability,
+    stability,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn analyse(rows: &[Vec<f64>], level: Level) -> Result<Reliability, Error> {
-    reliability(&Ratings::from_rows(rows)?, level, &Inference::new(0.95, 100, 0).unwrap())
+    reliability(
+        &Ratings::from_rows(rows)?,
+        level,
+        Some(1.0),
+        &Inference::new(0.95, 100, 0).unwrap(),
+    )
 }
 
 fn panels() -> impl Strategy<Value = Vec<Vec<f64>>> {
@@ -29,7 +37,9 @@ proptest! {
     #[test]
     fn coefficients_are_at_most_one_and_inside_their_intervals(rows in panels(), level in levels()) {
         let Ok(found) = analyse(&rows, level) else { return Ok(()) };
-        for estimate in [&found.alpha, &found.icc.single, &found.icc.average, &found.icc.bootstrap.forms.single] {
+        prop_assert!(!format!("{found:?}").contains("NaN"), "{found:?}");
+let chance = &found.chance_corrected;
+for estimate in [&found.cronbach_alpha, &chance.fleiss_kappa, &chance.gwet_ac1, &chance.gwet_ac2, &found.alpha, &found.icc.single, &found.icc.average, &found.icc.bootstrap.forms.single] {
             let figures = [estimate.lower, estimate.value, estimate.upper, Some(1.0 + 1e-12)];
             prop_assert!(figures.into_iter().flatten().is_sorted(), "{estimate:?}");
             prop_assert_eq!(estimate.value.is_none(), estimate.undefined.is_some());
@@ -107,13 +117,56 @@ fn copies_of_a_case_in_one_cluster_do_not_narrow_the_interval() {
         } else {
             Ratings::new(&case, &rater, &scores)
         };
-        let (lower, upper) = reliability(&ratings.unwrap(), Level::Interval, &Inference::default())
-            .unwrap()
-            .alpha
-            .interval()
-            .unwrap();
+        let (lower, upper) =
+            reliability(&ratings.unwrap(), Level::Interval, None, &Inference::default())
+                .unwrap()
+                .alpha
+                .interval()
+                .unwrap();
         upper - lower
     };
     assert!((width(16, true) / width(1, false) - 1.0).abs() < 0.15);
     assert!(width(16, false) < 0.3 * width(1, false));
+}
+
+#[test]
+fn perfect_agreement_on_one_rare_case_proves_little() {
+    let lower = |positives: usize| {
+        analyse(
+            &(0..100).map(|case| vec![f64::from(case < positives); 2]).collect::<Vec<_>>(),
+            Level::Nominal,
+        )
+        .unwrap()
+        .alpha
+        .lower
+        .unwrap()
+    };
+    assert!(lower(1) < 0.0 && lower(50) > 0.9);
+}
+
+#[test]
+fn judges_can_be_stable_and_still_disagree() {
+    let rows = || {
+        (0..40u32).flat_map(|case| {
+            (0..2).flat_map(move |judge| (0..3).map(move |run| [case, judge, run]))
+        })
+    };
+    let [case, judge, run] = [0, 1, 2].map(|part| Factor::from_labels(rows().map(|row| row[part])));
+    // The first judge always gives the same score. The second follows another rule, and wavers.
+    let scores: Vec<f64> = rows()
+        .map(|[case, judge, run]| {
+            f64::from(if judge == 0 { case % 5 } else { case / 8 + (case + run) % 3 / 2 })
+        })
+        .collect();
+    let found = stability(
+        RepeatedRatings { case: &case, judge: &judge, run: &run, cluster: &case, scores: &scores },
+        Level::Interval,
+        &Inference::default(),
+    )
+    .unwrap();
+    assert_eq!(found.by_judge[0].value, Some(1.0));
+    assert!(
+        (0.8..0.95).contains(&found.by_judge[1].value.unwrap())
+            && found.between_judge_means.value < Some(0.3)
+    );
 }

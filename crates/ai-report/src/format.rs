@@ -40,6 +40,15 @@ pub fn quantity(value: f64) -> String {
     }
 }
 
+/// A p-value, as `p = 0.03` or `p < 0.001`.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 {
+        "p < 0.001".into()
+    } else {
+        format!("p = {}", fixed(p, if p < 0.1 { 3 } else { 2 }))
+    }
+}
+
 /// A share as a percentage, which is 0% or 100% only if it is exactly so.
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
@@ -70,11 +79,6 @@ pub fn estimate(estimate: &Estimate, style: impl Fn(f64) -> String) -> String {
         interval if interval.is_empty() => value(estimate, style),
         interval => format!("{} ({interval})", value(estimate, style)),
     }
-}
-
-/// A bar of up to `width` blocks for a share from 0 to 1.
-pub fn bar(share: f64, width: usize) -> String {
-    "█".repeat((share.clamp(0.0, 1.0) * width as f64).round() as usize)
 }
 
 /// Items joined as in a sentence: `a, b and c`.

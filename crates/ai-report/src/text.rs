@@ -1,6 +1,6 @@
 //! Plain text for a terminal.
 
-use comfy_table::{CellAlignment, ContentArrangement, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
 use textwrap::{Options, WordSplitter};
 
 use crate::{Block, Document, Table, printable};
@@ -60,7 +60,12 @@ fn render_table(table: &Table, width: usize) -> String {
         .set_width(width as u16);
     grid.set_header(table.columns.iter().map(|(heading, _)| printable(heading)));
     grid.add_rows(table.rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
+    let widths = grid.column_max_content_widths();
     for (column, &(_, numeric)) in grid.column_iter_mut().zip(&table.columns) {
+        // Numbers and short names must not break, so the other columns give way.
+        if numeric || (column.index == 0 && usize::from(widths[0]) < width / 2) {
+            column.set_constraint(ColumnConstraint::ContentWidth);
+        }
         column.set_padding((2, 0)).set_cell_alignment(if numeric {
             CellAlignment::Right
         } else {

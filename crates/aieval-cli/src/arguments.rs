@@ -1,7 +1,8 @@
 //! The command line's grammar.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use aieval::io::TextFile;
 use aieval::{Command, Demo, Role, Spec};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
@@ -22,7 +23,9 @@ pub fn command_line() -> clap::Command {
 fn analysis(command: Command) -> clap::Command {
     let (question, example) = about(command);
     let takes = |group: &&Group| {
-        command == Command::Audit || group.commands.is_empty() || group.commands.contains(&command)
+        (command == Command::Audit && group.commands != [Command::ScoringBias])
+            || group.commands.is_empty()
+            || group.commands.contains(&command)
     };
     let files = Arg::new("FILE").required(true).num_args(1..).value_parser(value_parser!(PathBuf));
     clap::Command::new(command.name())
@@ -31,7 +34,12 @@ fn analysis(command: Command) -> clap::Command {
         .arg(files.help(
             "CSV, TSV, JSON Lines or a JSON array with a row for each score; - is standard input",
         ))
-        .args(Role::ALL.map(role))
+        .args(
+            Role::ALL
+                .into_iter()
+                .filter(|&role| role != Role::Item || command == Command::ScoringBias)
+                .map(role),
+        )
         .args(GROUPS.iter().filter(takes).flat_map(settings))
         .mut_args(|arg| if arg.get_id() == "design" { arg.conflicts_with("facets") } else { arg })
         .args(output())
@@ -106,7 +114,12 @@ pub fn spec(matches: &ArgMatches) -> Result<Spec, aieval::Error> {
     let settings = GROUPS.iter().flat_map(|group| group.settings).map(|setting| setting.name);
     for name in Role::ALL.map(Role::name).into_iter().chain(settings) {
         for value in matches.try_get_many::<String>(name).ok().flatten().into_iter().flatten() {
-            spec.set(name, value)?;
+            // No column is called `quality.csv`, and no file is likely to be called `quality`.
+            if name == "conditioner" && value.contains(['.', '/']) && Path::new(value).is_file() {
+                spec.groups.conditioner_file = Some(TextFile::read(value)?);
+            } else {
+                spec.set(name, value)?;
+            }
         }
     }
     Ok(spec)

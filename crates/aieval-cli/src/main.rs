@@ -46,7 +46,16 @@ fn execute(matches: &ArgMatches) -> Result<()> {
 
 fn analyse(command: Command, matches: &ArgMatches) -> Result<()> {
     let paths: Vec<&PathBuf> = matches.get_many("FILE").into_iter().flatten().collect();
-    let destination = Destination::new(matches, &paths)?;
+    let conditioners: Vec<PathBuf> = matches
+        .try_get_many::<String>("conditioner")
+        .ok()
+        .flatten()
+        .into_iter()
+        .flatten()
+        .map(PathBuf::from)
+        .collect();
+    let destination =
+        Destination::new(matches, &paths.iter().copied().chain(&conditioners).collect::<Vec<_>>())?;
     let mut spec = arguments::spec(matches)?;
     let spinner = Spinner::start();
     spec.progress = spinner.progress();

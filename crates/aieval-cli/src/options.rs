@@ -91,12 +91,16 @@ pub const GROUPS: &[Group] = &[
             ),
             many("fixed", "COL", "A facet whose observed levels are the only ones of interest"),
             once("interactions", "all|object|none", "The interactions to model [default: all]"),
-            once(
-                "cutpoint",
-                "X",
-                "A score from X up is a pass; reports how dependable that decision is",
-            ),
         ],
+    },
+    Group {
+        heading: "Decisions",
+        commands: &[Command::Reliability, Command::GStudy, Command::DStudy],
+        settings: &[once(
+            "cutpoint",
+            "X",
+            "A score from X up is a pass; reports how dependable that decision is",
+        )],
     },
     Group {
         heading: "Planning",
@@ -107,11 +111,15 @@ pub const GROUPS: &[Group] = &[
                 "COL=SIZES",
                 "Project a facet to 8, 1..10 or 2,4,8 levels. Repeat it for a grid",
             ),
-            once("coefficient", "g|phi", "What --budget should maximise [default: phi]"),
+            once(
+                "coefficient",
+                "g|phi",
+                "The coefficient to plan for [default: phi, but g for models without --budget]",
+            ),
             once(
                 "target",
                 "phi=X|g=X",
-                "Find the cheapest design that reaches X [default: phi=0.8, without --n or --budget]",
+                "Find the cheapest design that reaches X [default: 0.8, without --n or --budget]",
             ),
             once("budget", "X", "Find the best design that costs at most X"),
             many(
@@ -122,6 +130,42 @@ pub const GROUPS: &[Group] = &[
             once("objects", "N", "Price a study of N objects [default: 1]"),
             many("min", "COL=N", "The fewest levels that a plan may have"),
             many("max", "COL=N", "The most levels that a plan may have"),
+        ],
+    },
+    Group {
+        heading: "Groups",
+        commands: &[Command::Dif, Command::ScoringBias],
+        settings: &[
+            once(
+                "reference",
+                "GROUP",
+                "The group that others are compared with [default: the largest]",
+            ),
+            once("focal", "GROUP", "The one group to compare [default: every other]"),
+        ],
+    },
+    Group {
+        heading: "Matching on quality",
+        commands: &[Command::Dif],
+        settings: &[
+            many(
+                "conditioner",
+                "COLUMNS|FILE",
+                "An outside measure of quality; give each separate rating of it [default: the other raters' mean]",
+            ),
+            once("strata", "N", "Let Mantel-Haenszel match on N bins [default: exact values]"),
+        ],
+    },
+    Group {
+        heading: "Scorers",
+        commands: &[Command::ScoringBias],
+        settings: &[
+            many("humans", "NAME", "The rater who is a person [default: the one called human]"),
+            once(
+                "scale-by",
+                "pooled|reference|focal",
+                "The slope that linking divides by [default: pooled]",
+            ),
         ],
     },
     INTERVALS,
@@ -141,6 +185,14 @@ pub fn about(command: Command) -> (&'static str, &'static str) {
         Command::DStudy => (
             "How many cases, prompts, judges and runs are enough, and what is the cheapest design?",
             "runs.csv --object model --target g=0.9 --max prompt=10",
+        ),
+        Command::Dif => (
+            "Is the same quality scored differently for one group?",
+            "ratings.csv --group dialect --reference standard",
+        ),
+        Command::ScoringBias => (
+            "Does an AI scorer shift item difficulty by group, against human scoring?",
+            "responses.csv --case student --score human,ai",
         ),
         _ => (
             "Can I trust this eval? Runs every analysis that the columns support",

@@ -18,6 +18,8 @@
 //! Each crate is re-exported behind a feature of its name, for use on slices without any file.
 
 pub use ai_core::{Caveat, Confidence, Estimate, Factor, Inference, Progress};
+#[cfg(feature = "dif")]
+pub use ai_dif as dif;
 #[cfg(feature = "gtheory")]
 pub use ai_gtheory as gtheory;
 #[cfg(feature = "io")]

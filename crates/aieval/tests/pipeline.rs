@@ -246,6 +246,137 @@ fn brennans_notation_is_the_same_as_the_separate_options() {
     assert!(spelled_out["results"][0]["components"]["task:rater"].is_object());
 }
 
+/// Three raters on two groups of cases, where rater 0 gives the second group two more points.
+fn biased_panel(row: impl Fn(usize, usize, usize, usize) -> String) -> String {
+    let line = |(case, rater): (usize, usize)| {
+        let quality = case / 2 % 7;
+        row(
+            case,
+            rater,
+            quality,
+            quality + (case * 7 + rater * 11) % 13 / 5 + 2 * usize::from(rater == 0) * (case % 2),
+        ) + "\n"
+    };
+    (0..120).flat_map(|case| (0..3).map(move |rater| (case, rater))).map(line).collect()
+}
+
+#[test]
+fn a_conditioner_is_the_same_from_a_column_or_a_second_file() {
+    let text = "case,rater,group,score,truth\n".to_owned()
+        + &biased_panel(|case, rater, quality, score| {
+            format!("{case},r{rater},g{},{score},{quality}", case % 2)
+        });
+    let by_column = report(Command::Dif, &text, &[("conditioner", "truth")]);
+    assert_eq!(by_column["results"][0]["contrasts"][0]["raters"]["r0"]["flagged"], true);
+
+    let mut spec = Spec::default();
+    spec.set("resamples", "100").unwrap();
+    let qualities: String =
+        (0..120).rev().map(|case| format!("{case};{}\n", case / 2 % 7)).collect();
+    spec.groups.conditioner_file =
+        Some(TextFile::from_bytes("q.csv", format!("id;quality\n{qualities}")).unwrap());
+    let by_file =
+        run_files(Command::Dif, vec![TextFile::from_bytes("f.csv", text).unwrap()], &spec).unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(&by_file.to_json()).unwrap()["results"][0]["contrasts"],
+        by_column["results"][0]["contrasts"]
+    );
+}
+
+#[test]
+fn groups_that_belong_to_models_are_tested_on_the_models() {
+    let text = "case,model,rater,group,score\n".to_owned()
+        + &biased_panel(|case, rater, _, score| {
+            format!("{},m{},r{rater},g{},{score}", case / 8, case % 8, case % 2)
+        });
+    let found = &report(Command::Dif, &text, &[])["results"][0];
+    assert_eq!(
+        (&found["tested_by"], &found["contrasts"][0]["clusters"]),
+        (&json!("model"), &json!([4, 4]))
+    );
+}
+
+#[test]
+fn scoring_bias_reads_item_parameters_by_name() {
+    let row = |index: usize| {
+        let (item, group, rater) = (index * 3 % 4, index / 4 % 2, index / 8);
+        format!(
+            "q{item},{},{},1.2,{},0.06,0.07\n",
+            ["ref", "other"][group],
+            ["human", "gpt"][rater],
+            item as f64 / 4.0 + f64::from(item == 2 && group + rater == 2)
+        )
+    };
+    let found = report(
+        Command::ScoringBias,
+        &format!("item,group,rater,a,d,se_a,se_d\n{}", (0..16).map(row).collect::<String>()),
+        &[],
+    );
+    let items = &found["results"][0]["contrasts"][0]["items"];
+    assert_eq!(
+        [
+            &items["q2"]["flagged"],
+            &items["q1"]["flagged"],
+            &items["q2"]["steps"][0]["dasb"]["value"]
+        ],
+        [&json!(true), &json!(false), &json!(1.0)]
+    );
+}
+
+#[test]
+fn scoring_bias_reads_responses_long_or_side_by_side() {
+    let noise = ai_core::random::normals(3000, ai_core::random::stream(1, 0));
+    let rows = || {
+        (0..1000).map(|row| {
+            (
+                row / 5,
+                row % 5,
+                [0, 1].map(|scorer| {
+                    u8::from(
+                        noise[row / 5]
+                            + noise[1000 + row]
+                            + 0.4 * noise[2000 + row] * f64::from(scorer)
+                            > 0.0,
+                    )
+                }),
+            )
+        })
+    };
+    let wide: String = rows()
+        .map(|(person, item, [human, ai])| format!("{person},{item},{},{human},{ai}\n", person % 2))
+        .collect();
+    let long: String = rows()
+        .map(|(person, item, [human, ai])| {
+            format!("{person},{item},{0},human,{human}\n{person},{item},{0},ai,{ai}\n", person % 2)
+        })
+        .collect();
+    let contrasts =
+        |text: String| report(Command::ScoringBias, &text, &[])["results"][0]["contrasts"].clone();
+    let side_by_side = contrasts(format!("person,item,group,human,ai\n{wide}"));
+    assert_eq!(side_by_side[0]["paired"], true);
+    assert_eq!(side_by_side, contrasts(format!("person,item,group,rater,score\n{long}")));
+}
+
+#[test]
+fn a_model_with_a_judge_of_its_own_gets_no_ranking() {
+    let text = panel("case,model,judge,score", |case, model, score| {
+        format!("{case},m{model},j{model},{score}")
+    });
+    assert_refused(Command::GStudy, &text, &[("object", "model")], &["its own `judge`"]);
+}
+
+#[test]
+fn a_saved_audit_plans_for_whichever_object_is_not_being_sized() {
+    let saved = attempt(Command::Audit, Demo::ALL[1].files[0].1, &[]).unwrap().to_json();
+    for option in [("n", "case=100"), ("object", "model")] {
+        let found = report(Command::DStudy, &saved, &[option]);
+        assert_eq!(
+            (found["results"].as_array().unwrap().len(), &found["results"][0]["object"]),
+            (1, &json!("model"))
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

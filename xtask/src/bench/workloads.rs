@@ -42,7 +42,7 @@ const GLMM_TMB: &[Peer] = &[Peer::Mixed("glmmTMB")];
 const READING: &[Peer] = &[Peer::Python("polars_read")];
 
 pub fn all() -> Vec<Workload> {
-    use aieval::Command::{GStudy, Reliability};
+    use aieval::Command::{Dif, GStudy, Reliability};
     let study = |name, recipe, interactions, peers, target| Workload {
         name,
         input: Input::Simulated(recipe),
@@ -94,6 +94,11 @@ pub fn all() -> Vec<Workload> {
             &[Peer::Python("krippendorff_alpha")],
             Some(5.0),
         ),
+        Workload {
+            command: Dif,
+            options: vec![("group", "family"), ("reference", "extractive")],
+            ..agreement("summeval", Input::SummEval, &[Peer::Python("metajudge_dif")], Some(3000.0))
+        },
         agreement(
             "continuous-1m",
             Input::Simulated(Recipe::panel(200_000, 5).scale(Scale::Decimals(4))),

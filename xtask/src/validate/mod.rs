@@ -1,5 +1,6 @@
 //! Measures, through the public API with default settings, how often intervals hold the truth.
 
+mod bias;
 mod gtheory;
 mod reliability;
 
@@ -32,6 +33,8 @@ impl Bounds {
     /// For a truth at or near the edge of its range, where one limit cannot miss.
     pub const CONSERVATIVE: Self = Self(0.93, 1.0);
     pub const RESAMPLED: Self = Self(0.92, 1.0);
+    pub const FALSE_ALARMS: Self = Self(0.0, 0.075);
+    pub const POWER: Self = Self(0.85, 1.0);
     /// A classical figure, kept for comparison.
     pub const EXEMPT: Self = Self(0.0, 1.0);
 }
@@ -86,9 +89,12 @@ fn tally(scenario: &Scenario, draws: u64) -> Result<Tally> {
 
 pub fn run(options: &Options) -> Result<()> {
     let mut faults = Vec::new();
-    for (title, scenarios) in
-        [("G-theory", gtheory::scenarios()), ("Reliability", reliability::scenarios())]
-    {
+    for (title, scenarios) in [
+        ("G-theory", gtheory::scenarios()),
+        ("Reliability", reliability::scenarios()),
+        ("DIF", bias::panels()),
+        ("Scoring bias", bias::responses()),
+    ] {
         let mut header = None;
         for scenario in
             scenarios.iter().filter(|scenario| crate::is_chosen(&scenario.name, &options.names))

@@ -33,7 +33,7 @@ fn trials(recipe: &Recipe, rng: &mut ChaCha8Rng, inference: &Inference) -> Resul
             [case, rater, cluster] => Ratings::clustered(case, rater, &sample.scores, cluster),
             factors => Ratings::new(&factors[0], &factors[1], &sample.scores),
         };
-        reliability(&ratings?, Level::Interval, inference)
+        reliability(&ratings?, Level::Interval, None, inference)
     };
     let correlation = |recipe: &Recipe| {
         let total: f64 = recipe.effects.iter().map(|(_, deviation)| deviation * deviation).sum();

@@ -1,17 +1,13 @@
-use std::iter::repeat_n;
+mod replicates;
+mod scheme;
+mod sums;
 
-use rand::distr::Uniform;
-use rand_chacha::ChaCha8Rng;
-use rand_distr::Distribution;
-use rand_distr::weighted::WeightedAliasIndex;
 use rayon::prelude::*;
-use statrs::distribution::{Discrete, Poisson};
 
-use crate::replicates::Context;
-use crate::{Factor, Inference, Replicates, random};
-
-/// Drawing a count costs about as much as picking this many cases one at a time.
-const PICKS_PER_COUNT: usize = 4;
+use self::replicates::Context;
+pub use self::replicates::Replicates;
+use self::scheme::{Members, Scheme};
+use crate::{Factor, Inference, random};
 
 /// A seeded, parallel bootstrap of cases, or of the clusters that they were sampled in.
 ///
@@ -30,69 +26,63 @@ const PICKS_PER_COUNT: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Bootstrap {
     /// The number of cases with each pattern.
-    counts: Vec<u32>,
-    scheme: Scheme,
-}
-
-#[derive(Clone, Debug)]
-enum Scheme {
-    /// Draw most of each pattern's count directly, and pick the rest as for `Cases`.
-    Poisson(Vec<PoissonTable>, Vec<u32>),
-    /// Pick cases one at a time; this holds each case's pattern.
-    Cases(Vec<u32>),
-    /// Pick clusters; this holds each cluster's patterns with their counts.
-    Clusters(Vec<Vec<(u32, f64)>>),
+    counts: Vec<f64>,
+    strata: Vec<Scheme>,
+    method: &'static str,
 }
 
 impl Bootstrap {
     /// Prepares to resample cases, given each one's `pattern` and, optionally, its `cluster`.
     pub fn new(pattern: &Factor, cluster: Option<&Factor>) -> Self {
-        let counts = pattern.counts();
-        let scheme = match cluster {
-            Some(cluster) => {
-                let pairs = cluster.cross(pattern);
-                let mut members = vec![Vec::new(); cluster.levels()];
-                for (case, count) in pairs.first_rows().into_iter().zip(pairs.counts()) {
-                    let member = (pattern.codes()[case as usize], f64::from(count));
-                    members[cluster.codes()[case as usize] as usize].push(member);
-                }
-                Scheme::Clusters(members)
-            }
-            None => {
-                // In order, so that the draws do not depend on what the cases are called.
-                let patterns = counts
-                    .iter()
-                    .zip(0..)
-                    .flat_map(|(&count, pattern)| repeat_n(pattern, count as usize))
-                    .collect();
-                if pattern.len() > (PICKS_PER_COUNT * counts.len()).max(100) {
-                    let share = 1.0 - 1.5 / (pattern.len() as f64).sqrt();
-                    Scheme::Poisson(
-                        counts
-                            .par_iter()
-                            .map(|&count| PoissonTable::new(share * f64::from(count)))
-                            .collect(),
-                        patterns,
-                    )
-                } else {
-                    Scheme::Cases(patterns)
-                }
-            }
+        Self::stratified(pattern, cluster, &Factor::constant(pattern.len()))
+    }
+
+    /// Like [`Bootstrap::new`], but every resample keeps the size of each `stratum`. Strata are
+    /// ignored if a cluster spans two, or without clusters if a pattern does.
+    pub fn stratified(pattern: &Factor, cluster: Option<&Factor>, stratum: &Factor) -> Self {
+        let counts: Vec<f64> = pattern.counts().into_iter().map(f64::from).collect();
+        let kinds = cluster.unwrap_or(pattern);
+        let stratum = Factor::from_codes(
+            kinds.parents_in(stratum).unwrap_or_else(|_| vec![0; kinds.levels()]),
+        );
+        let groups = stratum.groups();
+        let Some(cluster) = cluster else {
+            let scheme = |patterns: &[u32]| {
+                Scheme::of_cases(
+                    patterns.iter().map(|&pattern| (pattern, counts[pattern as usize])).collect(),
+                )
+            };
+            return Self {
+                strata: groups.iter().map(scheme).collect(),
+                counts,
+                method: "case bootstrap",
+            };
         };
-        Self { counts, scheme }
+        let pairs = cluster.cross(pattern);
+        let mut members = vec![Members::new(); cluster.levels()];
+        for (case, count) in pairs.first_rows().into_iter().zip(pairs.counts()) {
+            members[cluster.codes()[case as usize] as usize]
+                .push((pattern.codes()[case as usize], f64::from(count)));
+        }
+        let scheme = |clusters: &[u32]| {
+            Scheme::Clusters(
+                clusters
+                    .iter()
+                    .map(|&cluster| std::mem::take(&mut members[cluster as usize]))
+                    .collect(),
+            )
+        };
+        Self { strata: groups.iter().map(scheme).collect(), counts, method: "cluster bootstrap" }
     }
 
     /// The count of each pattern in the data itself.
-    pub fn observed(&self) -> Vec<f64> {
-        self.counts.iter().map(|&count| f64::from(count)).collect()
+    pub fn observed(&self) -> &[f64] {
+        &self.counts
     }
 
     /// The number of independent units: clusters if there are any, else cases.
     pub fn units(&self) -> usize {
-        match &self.scheme {
-            Scheme::Clusters(members) => members.len(),
-            _ => self.counts.iter().map(|&count| count as usize).sum(),
-        }
+        self.strata.iter().map(Scheme::units).sum()
     }
 
     /// Computes `N` statistics on each resample, from the count of each pattern in it.
@@ -102,119 +92,57 @@ impl Bootstrap {
         inference: &Inference,
         statistics: impl Fn(&[f64]) -> [f64; N] + Sync,
     ) -> [Replicates; N] {
-        let units = self.units();
-        let resamples: Vec<[f64; N]> = (0..inference.resamples() as u64)
-            .into_par_iter()
-            .map_init(
-                || vec![0.0; self.counts.len()],
-                |counts, resample| {
-                    self.draw(units, counts, random::stream(inference.seed(), resample));
-                    statistics(counts)
-                },
-            )
-            .collect();
-        let point = statistics(&self.observed());
-        let jackknife: Vec<([f64; N], f64)> = self
-            .jackknife()
-            .into_par_iter()
-            .map(|(counts, times)| (statistics(&counts), times))
-            .collect();
-        let clustered = matches!(self.scheme, Scheme::Clusters(_));
-        std::array::from_fn(|index| {
-            let context = Context {
-                point: point[index],
-                jackknife: jackknife.iter().map(|(all, times)| (all[index], *times)).collect(),
-                units,
-                tail: inference.confidence().tail(),
-                method: if clustered { "cluster bootstrap" } else { "case bootstrap" },
-            };
-            Replicates::new(resamples.iter().map(|all| all[index]).collect(), &context)
-        })
+        let mut all = self.run_many(inference, statistics);
+        std::array::from_fn(|_| all.remove(0))
     }
 
-    /// The counts without each kind of unit in turn, and how many units are of that kind. It is
-    /// empty when there are many kinds: what it corrects is then negligible, and costly to find.
-    fn jackknife(&self) -> Vec<(Vec<f64>, f64)> {
-        const MOST_KINDS: usize = 200;
-        let without = |members: &[(u32, f64)]| {
-            let mut counts = self.observed();
-            members.iter().for_each(|&(pattern, count)| counts[pattern as usize] -= count);
-            counts
+    /// Like [`Bootstrap::run`], for any number of statistics. It must not vary between resamples.
+    pub fn run_many<S: AsRef<[f64]> + Send>(
+        &self,
+        inference: &Inference,
+        statistics: impl Fn(&[f64]) -> S + Sync,
+    ) -> Vec<Replicates> {
+        let resample = |counts: &mut Vec<f64>, index: u64| {
+            let rng = &mut random::stream(inference.seed(), index);
+            counts.fill(0.0);
+            self.strata.iter().for_each(|stratum| stratum.draw(counts, rng));
+            statistics(counts)
         };
-        match &self.scheme {
-            Scheme::Clusters(clusters) if clusters.len() <= MOST_KINDS => {
-                clusters.iter().map(|members| (without(members), 1.0)).collect()
-            }
-            Scheme::Poisson(..) | Scheme::Cases(_) if self.counts.len() <= MOST_KINDS => self
-                .counts
-                .iter()
-                .zip(0..)
-                .map(|(&count, pattern)| (without(&[(pattern, 1.0)]), f64::from(count)))
-                .collect(),
-            _ => Vec::new(),
-        }
+        let resamples: Vec<S> = (0..inference.resamples() as u64)
+            .into_par_iter()
+            .map_init(|| self.counts.clone(), resample)
+            .collect();
+        let without = |(members, times): (Members, f64)| {
+            let mut counts = self.counts.clone();
+            members.iter().for_each(|&(pattern, count)| counts[pattern as usize] -= count);
+            (statistics(&counts), times)
+        };
+        let jackknife: Vec<(S, f64)> =
+            self.jackknife_units().into_par_iter().map(without).collect();
+        let (units, fewest) =
+            (self.units(), self.strata.iter().map(Scheme::units).min().unwrap_or(0));
+        let replicates = |(index, &point): (usize, &f64)| {
+            let jackknife =
+                jackknife.iter().map(|(all, times)| (all.as_ref()[index], *times)).collect();
+            let context = Context {
+                point,
+                jackknife,
+                units,
+                fewest,
+                tail: inference.confidence().tail(),
+                method: self.method,
+            };
+            Replicates::new(resamples.iter().map(|all| all.as_ref()[index]).collect(), &context)
+        };
+        statistics(&self.counts).as_ref().iter().enumerate().map(replicates).collect()
     }
 
-    fn draw(&self, units: usize, counts: &mut [f64], mut rng: ChaCha8Rng) {
-        counts.fill(0.0);
-        let Ok(pick) = Uniform::new(0, units as u32) else { return };
-        match &self.scheme {
-            Scheme::Poisson(tables, patterns) => {
-                // Independent Poisson counts are a multinomial resample of whatever size they sum
-                // to. Their means fall a little short, and single picks make up the rest.
-                let short = loop {
-                    let drawn = tables.iter().zip(&mut *counts).map(|(table, count)| {
-                        *count = table.sample(&mut rng);
-                        *count
-                    });
-                    if let Some(short) = units.checked_sub(drawn.sum::<f64>() as usize) {
-                        break short;
-                    }
-                };
-                (0..short)
-                    .for_each(|_| counts[patterns[pick.sample(&mut rng) as usize] as usize] += 1.0);
-            }
-            Scheme::Cases(patterns) => {
-                for _ in 0..units {
-                    counts[patterns[pick.sample(&mut rng) as usize] as usize] += 1.0;
-                }
-            }
-            Scheme::Clusters(members) => {
-                let mut times = vec![0.0; units];
-                (0..units).for_each(|_| times[pick.sample(&mut rng) as usize] += 1.0);
-                for (members, times) in members.iter().zip(times).filter(|(_, times)| *times > 0.0)
-                {
-                    members
-                        .iter()
-                        .for_each(|&(pattern, count)| counts[pattern as usize] += count * times);
-                }
-            }
-        }
-    }
-}
-
-/// A Poisson distribution, tabulated so that a draw takes constant time.
-#[derive(Clone, Debug)]
-struct PoissonTable {
-    least: u64,
-    alias: Option<WeightedAliasIndex<f32>>,
-}
-
-impl PoissonTable {
-    fn new(mean: f64) -> Self {
-        // Less than one draw in a billion lies further out.
-        let reach = 6.5 * mean.sqrt() + 6.0;
-        let (least, most) = ((mean - reach) as u64, (mean + reach) as u64);
-        let masses = Poisson::new(mean)
-            .map(|poisson| (least..=most).map(|count| poisson.pmf(count) as f32).collect());
-        Self { least, alias: masses.ok().and_then(|masses| WeightedAliasIndex::new(masses).ok()) }
-    }
-
-    #[inline]
-    fn sample(&self, rng: &mut ChaCha8Rng) -> f64 {
-        self.alias
-            .as_ref()
-            .map_or(0.0, |alias| (self.least as u32 + alias.sample(rng) as u32).into())
+    /// None when there are many kinds of unit: what the jackknife corrects is then negligible,
+    /// and costly to find.
+    fn jackknife_units(&self) -> Vec<(Members, f64)> {
+        const MOST_KINDS: usize = 200;
+        let few = self.strata.iter().map(Scheme::kinds).sum::<usize>() <= MOST_KINDS;
+        self.strata.iter().filter(|_| few).flat_map(Scheme::each_kind).collect()
     }
 }
 
@@ -245,6 +173,33 @@ mod tests {
         let [sizes] = Bootstrap::new(&pattern, None)
             .run(&Inference::default(), |counts| [counts.iter().sum()]);
         assert_eq!(sizes.values(), [3000.0; 1000]);
+    }
+
+    #[test]
+    fn a_stratified_resample_keeps_each_stratum_whole() {
+        let pattern = Factor::from_labels((0..300).map(|case| case % 6));
+        let bootstrap = Bootstrap::stratified(
+            &pattern,
+            None,
+            &Factor::from_labels((0..300).map(|case| case % 6 < 2)),
+        );
+        let [sizes] = bootstrap.run(&Inference::default(), |counts| [counts[0] + counts[1]]);
+        assert_eq!(sizes.values(), [100.0; 1000]);
+    }
+
+    #[test]
+    fn resampling_sums_of_many_cases_gives_the_standard_error_of_their_mean() {
+        let values = random::normals(30_000, random::stream(1, 0));
+        let bootstrap = Bootstrap::new(&Factor::from_codes((0..30_000).collect()), None);
+        let features = |case: usize, times: f64, sums: &mut [f64]| {
+            sums.iter_mut().zip([1.0, values[case]]).for_each(|(sum, value)| *sum += times * value)
+        };
+        let mean = bootstrap
+            .run_on_sums(&Inference::default(), 2, features, |sums| [sums[1] / sums[0]])
+            .remove(0)
+            .to_estimate("");
+        assert!((mean.value.unwrap() - crate::summary::mean(&values)).abs() < 1e-15);
+        assert!((mean.se.unwrap() * 30_000f64.sqrt() - 1.0).abs() < 0.08);
     }
 
     #[test]

@@ -7,32 +7,37 @@ use crate::summary::{quantile, variance};
 /// One statistic's values over the usable resamples.
 #[derive(Clone, Debug)]
 pub struct Replicates {
+    point: f64,
     values: Vec<f64>,
     /// The probabilities at which the limits lie; `None` with one unit.
     levels: Option<(f64, f64)>,
     reach: f64,
+    few_units: bool,
     method: &'static str,
 }
 
 /// What else is known of a statistic.
-pub(crate) struct Context {
+pub(super) struct Context {
     pub point: f64,
     /// Its value without each kind of unit, and how many units are of that kind. It may be empty.
     pub jackknife: Vec<(f64, f64)>,
     pub units: usize,
+    /// The units in the smallest stratum.
+    pub fewest: usize,
     pub tail: f64,
     pub method: &'static str,
 }
 
 impl Replicates {
-    pub(crate) fn new(mut values: Vec<f64>, context: &Context) -> Self {
+    pub(super) fn new(mut values: Vec<f64>, context: &Context) -> Self {
         values.retain(|value| value.is_finite());
         let n = context.units as f64;
         let (skewness, kurtosis) = shape(&context.jackknife).unwrap_or((0.0, 3.0));
         // A bootstrap is too narrow by √((n − 1)/n), and by the ratio of z to t. Its standard
         // error has fewer degrees of freedom still when a few units carry most of the influence.
-        let df = (2.0 * n / (kurtosis - 1.0).max(0.0)).min(n - 1.0);
-        let reach = (n / (n - 1.0)).sqrt() * t_quantile(1.0 - context.tail, df);
+        let fewest = context.fewest as f64;
+        let df = (2.0 * n / (kurtosis - 1.0).max(0.0)).min(n - 1.0).min(2.0 * (fewest - 1.0));
+        let reach = (fewest / (fewest - 1.0)).sqrt() * t_quantile(1.0 - context.tail, df);
 
         let tie = 1e-12 * context.point.abs();
         let is_below = |&value: &f64| {
@@ -48,9 +53,11 @@ impl Replicates {
         let level =
             |z: f64| normal_cdf(bias + (bias + z) / (1.0 - acceleration * (bias + z)).max(0.0));
         Self {
+            point: context.point,
             levels: reach.is_finite().then(|| (level(-reach), level(reach))),
             values,
             reach,
+            few_units: context.units < 10,
             method: context.method,
         }
     }
@@ -65,11 +72,25 @@ impl Replicates {
         self.reach * variance(&self.values).sqrt()
     }
 
+    /// The statistic on the data itself with its interval, or undefined for `reason`.
+    pub fn to_estimate(&self, reason: &str) -> Estimate {
+        self.estimate(Estimate::or_undefined(self.point, reason))
+    }
+
     /// Adds the standard error and the interval to `point`.
     pub fn estimate(&self, point: Estimate) -> Estimate {
         let Some((lower, upper)) = self.levels else { return point };
         let mut values = self.values.clone();
-        let interval = (quantile(&mut values, lower), quantile(&mut values, upper));
+        let mut interval = (quantile(&mut values, lower), quantile(&mut values, upper));
+        // Resamples that all agree show that the data is too thin to vary, not that it is exact.
+        if interval.1 - interval.0 <= 1e-12 * self.point.abs() {
+            return point;
+        }
+        // A handful of units cannot be resampled into anything far from themselves.
+        if let Some(value) = point.value.filter(|_| self.few_units) {
+            interval =
+                (interval.0.min(value - self.margin()), interval.1.max(value + self.margin()));
+        }
         point
             .with_se(variance(&self.values).sqrt())
             .with_interval(interval, self.method)

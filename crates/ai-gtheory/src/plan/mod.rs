@@ -37,6 +37,8 @@ pub struct DStudy {
     pub budget: Option<f64>,
     /// The observed sizes, without any gaps.
     pub current: Projection,
+    /// The coefficients of the data as it was collected, if gaps make them differ from `current`.
+    pub collected: Option<Coefficients>,
     /// The designs asked for.
     pub projections: Vec<Projection>,
     /// The cheapest design that reaches the target, or the best within the budget.
@@ -84,6 +86,8 @@ pub struct Marginal {
     pub gain: f64,
     /// The cost of that level.
     pub cost: f64,
+    /// Whether the plan's bounds and budget leave room for that level.
+    pub allowed: bool,
     /// The fewest levels that lose under 0.01 of the coefficient and add at most a tenth to the
     /// error variance.
     pub enough: u64,
@@ -136,16 +140,27 @@ pub fn dstudy(model: &Model, plan: &Plan, inference: &Inference) -> Result<DStud
         coefficients: intervals
             .coefficients(&model.weights_at(sizes).collect::<Vec<_>>(), plan.cutpoint),
     };
+    let current = project(&default_sizes(model));
+    let differs = |collected: &Coefficients| {
+        let pairs = [Coefficient::G, Coefficient::Phi]
+            .map(|which| collected.get(which).value.zip(current.coefficients.get(which).value));
+        pairs
+            .into_iter()
+            .flatten()
+            .any(|(collected, complete)| (collected - complete).abs() > 0.005)
+    };
     Ok(DStudy {
         object: model.object.clone(),
         coefficient: plan.coefficient,
         target: plan.target,
         budget: plan.budget,
-        current: project(&default_sizes(model)),
+        collected: Some(intervals.coefficients(&model.collected_weights(), plan.cutpoint))
+            .filter(differs),
+        current,
         projections: designs.par_iter().with_min_len(64).map(project).collect(),
         best: best.as_ref().map(project),
         ceiling,
-        marginals: planner.marginals(),
+        marginals: planner.marginals(&region),
         caveats,
     })
 }
@@ -229,7 +244,7 @@ impl Planner<'_> {
         Ceiling { value, facet: facet.map(|facet| facet.name.clone()), budget: false }
     }
 
-    fn marginals(&self) -> Vec<Marginal> {
+    fn marginals(&self, region: &Region) -> Vec<Marginal> {
         let current = default_sizes(self.model);
         let (value, cost) = (self.value(&current), self.costs.of(&current));
         let odds = |value: f64| value / (1.0 - value);
@@ -240,12 +255,16 @@ impl Planner<'_> {
                 (self.value(&sizes), self.costs.of(&sizes))
             };
             let (more_value, more_cost) = at(current[facet].saturating_add(1));
-            let enough = first_passing(1, current[facet], |size| {
-                at(size).0 > value - SPARE_LOSS && odds(at(size).0) * SPARE_ERROR >= odds(value)
-            });
+            let enough =
+                first_passing(region.low[facet].min(current[facet]), current[facet], |size| {
+                    at(size).0 > value - SPARE_LOSS && odds(at(size).0) * SPARE_ERROR >= odds(value)
+                });
+            let allowed = current[facet] < region.high[facet]
+                && self.plan.budget.is_none_or(|budget| more_cost <= budget);
             let facet = self.model.facets[facet].name.clone();
             Marginal {
                 facet,
+                allowed,
                 gain: more_value - value,
                 cost: more_cost - cost,
                 enough,

@@ -39,6 +39,12 @@ pub(super) fn resizable(model: &Model, name: &str) -> Result<usize, Error> {
     let object = &model.object;
     let reason = match model.facets[index].kind {
         FacetKind::Random => return Ok(index),
+        FacetKind::Unvaried if model.facets[index].levels > 1 => {
+            format!(
+                "there is one for each `{}`; size that instead",
+                model.facets[index].nested_in.join("` and `")
+            )
+        }
         FacetKind::Unvaried => {
             "it had one level, so its variance is unknown, not zero; collect two or more".to_owned()
         }

@@ -4,10 +4,12 @@ mod ratio;
 
 use std::fmt;
 
-use ai_core::{Bootstrap, Estimate, Inference};
+use ai_core::{Estimate, Factor, Inference};
 use serde::{Deserialize, Serialize};
 
 use self::ratio::RatioMetric;
+use crate::chance::NO_VARIETY;
+use crate::multisets::{Multisets, Spread};
 use crate::{Error, Ratings};
 
 /// What the difference between two scores means.
@@ -51,40 +53,81 @@ impl fmt::Display for Level {
 ///
 /// Fails at the ratio level if a score is negative.
 pub fn alpha(ratings: &Ratings, level: Level, inference: &Inference) -> Result<Estimate, Error> {
-    let mut sorted = ratings.value.clone();
-    ratings.spans.iter().for_each(|span| sorted[span.clone()].sort_unstable());
-    let (pattern, units) = ratings.patterns(&sorted);
-    let metric = Metric::new(ratings, level, units)?;
-    let bootstrap = Bootstrap::new(&pattern, ratings.cluster.as_ref());
-    let point = Estimate::or_undefined(
-        metric.alpha(&bootstrap.observed()),
-        "every score is the same, so agreement cannot be told from chance",
+    estimate(ratings, &Multisets::new(ratings), level, inference)
+}
+
+pub(crate) fn estimate(
+    ratings: &Ratings,
+    sets: &Multisets,
+    level: Level,
+    inference: &Inference,
+) -> Result<Estimate, Error> {
+    let metric = Metric::new(ratings, level, sets.iter().collect())?;
+    let mut replicates = match &metric.kind {
+        Kind::Interval(spreads) => {
+            let origin =
+                spreads.iter().find(|spread| spread.size > 0.0).map_or(0.0, |spread| spread.mean);
+            let add = |set: usize, times: f64, sums: &mut [f64]| {
+                add_spread(spreads[set], origin, times, sums)
+            };
+            sets.bootstrap.run_on_sums(inference, 4, add, |sums| [from_sums(sums)])
+        }
+        _ => sets.bootstrap.run_many(inference, |counts| [metric.alpha(counts)]),
+    };
+    let alpha = replicates.remove(0).to_estimate(NO_VARIETY).within(-1.0, 1.0);
+    if alpha.value != Some(1.0) {
+        return Ok(alpha);
+    }
+    // No resample of perfect agreement shows doubt. But a share of cases too small to have been
+    // seen could still disagree, which matters most when one label dominates.
+    let unseen = 1.0 - inference.confidence().tail().powf((sets.bootstrap.units() as f64).recip());
+    let totals = metric.totals(sets.bootstrap.observed());
+    let by_chance = 1.0
+        - totals.iter().map(|total| total * total).sum::<f64>()
+            / totals.iter().sum::<f64>().powi(2);
+    Ok(alpha
+        .with_interval((1.0 - unseen / by_chance, 1.0), "bound on unseen disagreement")
+        .within(-1.0, 1.0))
+}
+
+/// Alpha without the ratings at `rows`, which are for different cases.
+pub(crate) fn without(
+    ratings: &Ratings,
+    sets: &Multisets,
+    level: Level,
+    rows: &[u32],
+) -> Result<Estimate, Error> {
+    let loss = |row: u32| {
+        (
+            sets.of_case.codes()[ratings.case.codes()[row as usize] as usize],
+            ratings.value[row as usize],
+        )
+    };
+    let distinct = ratings.values.len() as u64;
+    let kind = Factor::from_keys(
+        rows.iter()
+            .map(|&row| loss(row))
+            .map(|(set, value)| u64::from(set) * distinct + u64::from(value)),
     );
-    if point.value.is_none() {
-        return Ok(point);
+    let mut counts = sets.bootstrap.observed().to_vec();
+    let mut reduced = Vec::new();
+    for (first, count) in kind.first_rows().into_iter().zip(kind.counts()) {
+        let (set, value) = loss(rows[first as usize]);
+        let mut codes = sets.get(set as usize).to_vec();
+        codes.remove(codes.partition_point(|&code| code < value));
+        counts[set as usize] -= f64::from(count);
+        counts.push(f64::from(count));
+        reduced.push(codes);
     }
-    let [replicates] = bootstrap.run(inference, |counts| [metric.alpha(counts)]);
-    Ok(replicates.estimate(point))
-}
-
-/// The size, mean and sum of squares of one case's scores.
-#[derive(Clone, Copy, Default)]
-struct Spread {
-    size: f64,
-    mean: f64,
-    squares: f64,
-}
-
-impl Spread {
-    /// Empty for a lone score, which has nothing to agree with.
-    fn of(unit: &[u32], values: &[f64]) -> Self {
-        let [first, _, ..] = unit else { return Self::default() };
-        let (size, first) = (unit.len() as f64, values[*first as usize]);
-        let offsets = unit.iter().map(|&code| values[code as usize] - first);
-        let (sum, squares) = offsets
-            .fold((0.0, 0.0), |(sum, squares), offset| (sum + offset, squares + offset * offset));
-        Self { size, mean: first + sum / size, squares: squares - sum * sum / size }
-    }
+    let metric = Metric::new(
+        ratings,
+        level,
+        sets.iter().chain(reduced.iter().map(Vec::as_slice)).collect(),
+    )?;
+    Ok(Estimate::or_undefined(
+        metric.alpha(&counts),
+        "the other raters' scores do not vary, or do not overlap",
+    ))
 }
 
 /// Alpha as a function of how many cases have each set of scores.
@@ -106,7 +149,7 @@ enum Kind {
 impl<'a> Metric<'a> {
     fn new(ratings: &Ratings, level: Level, units: Vec<&'a [u32]>) -> Result<Self, Error> {
         let per_unit = |over_pairs: &dyn Fn(&[u32]) -> f64| {
-            units.iter().map(|unit| over_pairs(unit) / (unit.len() - 1).max(1) as f64).collect()
+            units.iter().map(|unit| over_pairs(unit) / (unit.len().max(2) - 1) as f64).collect()
         };
         let kind = match level {
             Level::Nominal => Kind::Nominal(per_unit(&|unit| {
@@ -177,13 +220,30 @@ fn from_spreads<'a>(units: impl Iterator<Item = (Spread, &'a f64)>) -> f64 {
     // Measuring from a mean that occurs keeps the sums exactly zero when all scores are equal.
     let mut units = units.skip_while(|(unit, count)| unit.size * **count == 0.0).peekable();
     let origin = units.peek().map_or(0.0, |(unit, _)| unit.mean);
-    let (mut size, mut sum, mut squares, mut observed) = (0.0, 0.0, 0.0, 0.0);
-    for (unit, count) in units {
-        let offset = unit.mean - origin;
-        size += count * unit.size;
-        sum += count * unit.size * offset;
-        squares += count * (unit.squares + unit.size * offset * offset);
-        observed += count * unit.squares * unit.size / (unit.size - 1.0);
+    let mut sums = [0.0; 4];
+    units.for_each(|(unit, &count)| add_spread(unit, origin, count, &mut sums));
+    from_sums(&sums)
+}
+
+/// The sums are the scores' count, total and squares about `origin`, and the observed disagreement.
+#[inline]
+fn add_spread(unit: Spread, origin: f64, times: f64, sums: &mut [f64]) {
+    let offset = unit.mean - origin;
+    let parts = [
+        unit.size,
+        unit.size * offset,
+        unit.squares + unit.size * offset * offset,
+        unit.size * unit.variance(),
+    ];
+    sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += times * part);
+}
+
+fn from_sums(sums: &[f64]) -> f64 {
+    let (size, total, squares, observed) = (sums[0], sums[1], sums[2], sums[3]);
+    let expected = size * squares - total * total;
+    if expected > 1e-13 * size * squares {
+        1.0 - (size - 1.0) * observed / expected
+    } else {
+        f64::NAN
     }
-    1.0 - (size - 1.0) * observed / (size * squares - sum * sum)
 }

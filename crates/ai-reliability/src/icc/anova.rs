@@ -90,18 +90,21 @@ impl Rows {
         Self { means, offsets, residuals, residual_squares }
     }
 
-    pub fn anova(&self, counts: &[f64]) -> Anova {
-        let (mut n, mut sum, mut squares, mut residual) = (0.0, 0.0, 0.0, 0.0);
-        let mut shifts = vec![0.0; self.offsets.len()];
-        for (row, (residuals, &count)) in
-            self.residuals.chunks_exact(shifts.len()).zip(counts).enumerate()
-        {
-            n += count;
-            sum += count * self.means[row];
-            squares += count * self.means[row].powi(2);
-            residual += count * self.residual_squares[row];
-            shifts.iter_mut().zip(residuals).for_each(|(shift, value)| *shift += count * value);
-        }
+    /// The number of sums that [`Rows::add`] fills.
+    pub fn width(&self) -> usize {
+        4 + self.offsets.len()
+    }
+
+    pub fn add(&self, row: usize, times: f64, sums: &mut [f64]) {
+        let (mean, k) = (self.means[row], self.offsets.len());
+        let parts = [1.0, mean, mean * mean, self.residual_squares[row]]
+            .into_iter()
+            .chain(self.residuals[row * k..][..k].iter().copied());
+        sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += times * part);
+    }
+
+    pub fn anova(&self, sums: &[f64]) -> Anova {
+        let (n, sum, squares, residual, shifts) = (sums[0], sums[1], sums[2], sums[3], &sums[4..]);
         let k = shifts.len() as f64;
         let raters: f64 = shifts
             .iter()

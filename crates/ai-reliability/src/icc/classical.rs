@@ -26,9 +26,9 @@ pub(super) fn with_average(single: Estimate, k: f64) -> IccPair {
 }
 
 /// ICC(1) or ICC(3), whichever `error` is the mean square of. The interval is exact.
-pub(super) fn from_f_ratio(anova: &Anova, error: f64, error_df: f64, tail: f64) -> IccPair {
+pub(super) fn from_f_ratio(anova: &Anova, error: f64, df: [f64; 2], tail: f64) -> IccPair {
     let at = |cases: f64| (cases - error) / (cases + (anova.k - 1.0) * error);
-    let limit = |p: f64| at(anova.cases / f_quantile(p, anova.n - 1.0, error_df));
+    let limit = |p: f64| at(anova.cases / f_quantile(p, df[0], df[1]));
     let single = Estimate::or_undefined(at(anova.cases), NO_VARIANCE)
         .with_interval((limit(1.0 - tail), limit(tail)), "F distribution");
     with_average(single, anova.k)

@@ -10,6 +10,7 @@ use ai_core::{Estimate, Inference};
 use serde::Serialize;
 
 pub use self::anova::MeanSquares;
+pub(crate) use self::complete::with_cronbach;
 use crate::Ratings;
 
 /// The share of score variance that is real differences between cases.
@@ -91,7 +92,7 @@ pub enum Estimator {
 /// ```
 pub fn icc(ratings: &Ratings, inference: &Inference) -> Icc {
     if ratings.is_complete() {
-        return complete::icc(ratings, inference);
+        return with_cronbach(ratings, inference).0;
     }
     let classical = Icc::undefined(ratings, "this form needs every rater to score every case");
     #[cfg(feature = "reml")]

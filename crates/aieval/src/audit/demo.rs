@@ -27,7 +27,7 @@ impl Demo {
                 ("summeval.csv", include_str!("../../demo/summeval.csv")),
                 ("summeval-LICENSE.txt", include_str!("../../demo/summeval-LICENSE.txt")),
             ],
-            options: &[("cluster", "document")],
+            options: &[("cluster", "document"), ("group", "family")],
         },
         Self {
             name: "simulated",

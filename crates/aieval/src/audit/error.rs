@@ -18,6 +18,14 @@ pub enum Error {
         /// The cause and the remedy.
         problem: String,
     },
+    /// The table lacks a column that the analysis needs. `audit` skips such an analysis.
+    #[error("{message}")]
+    Missing {
+        /// What is missing, in a few words.
+        what: String,
+        /// The same with the columns that there are, and the remedy.
+        message: String,
+    },
     /// The data is sound but cannot support the analysis. `audit` skips such an analysis.
     #[error("{0}")]
     Unsupported(String),

@@ -1,18 +1,24 @@
 //! The path from files to a report: table → data → analyses → outcome → document.
 
 mod analyses;
+mod command;
 mod data;
 mod demo;
 mod error;
+mod job;
 mod outcome;
 mod present;
 mod run;
 mod saved;
 mod spec;
 
-pub use analyses::{Agreement, Plan, ScoredObject, Variance};
+pub use analyses::{
+    Agreement, Bias, Dispute, GroupContrast, ItemBias, ItemContrast, JudgeStability, NamedItem,
+    Plan, ScoredObject, Variance,
+};
+pub use command::Command;
 pub use demo::Demo;
 pub use error::Error;
 pub use outcome::{Analysis, Dropped, Finding, Input, Outcome, Skipped};
-pub use run::{Command, run, run_files};
-pub use spec::{DesignSpec, Duplicates, Filter, LabelCase, PlanSpec, Role, Spec};
+pub use run::{run, run_files};
+pub use spec::{DesignSpec, Duplicates, Filter, GroupSpec, LabelCase, PlanSpec, Role, Spec};

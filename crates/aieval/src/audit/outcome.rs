@@ -5,7 +5,7 @@ use ai_io::FileInfo;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agreement, Command, Plan, Role, Variance};
+use crate::{Agreement, Bias, Command, Error, ItemBias, Plan, Role, Variance};
 
 /// The version of the JSON that [`Outcome::to_json`] writes.
 pub(crate) const SCHEMA_VERSION: u32 = 1;
@@ -78,6 +78,11 @@ pub enum Analysis {
     GStudy(Box<Variance>),
     /// How many of each facet are enough.
     DStudy(Box<Plan>),
+    /// Whether a group is scored differently at equal quality.
+    Dif(Box<Bias>),
+    /// Whether an AI scorer shifts items by group.
+    #[serde(rename = "scoring-bias")]
+    ScoringBias(Box<ItemBias>),
 }
 
 /// An analysis that the data could not support.
@@ -90,6 +95,19 @@ pub struct Skipped {
     pub slice: IndexMap<String, String>,
     /// Why, and what would let it run.
     pub reason: String,
+    /// Whether the reason is only that a column is absent.
+    pub lacks_column: bool,
+}
+
+impl Skipped {
+    pub(crate) fn new(analysis: Command, slice: IndexMap<String, String>, error: Error) -> Self {
+        match error {
+            Error::Missing { what, .. } => {
+                Self { analysis, slice, reason: what, lacks_column: true }
+            }
+            other => Self { analysis, slice, reason: other.to_string(), lacks_column: false },
+        }
+    }
 }
 
 impl Outcome {

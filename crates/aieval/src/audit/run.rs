@@ -1,55 +1,12 @@
-use std::fmt;
-
 use ai_io::{Table, TextFile};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::analyses::{self, Identity};
-use super::data::{self, Columns, Frame, Key, Ledger, Scored};
+use super::data::{self, Columns, Frame, Ledger, Scored, Slice};
+use super::job::{Attempt, Job};
 use super::outcome::SCHEMA_VERSION;
 use super::saved;
-use crate::{Analysis, Error, Finding, Input, Outcome, Role, Skipped, Spec};
-
-/// A question to put to the data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Command {
-    /// Can I trust this eval? Runs every analysis that the columns support.
-    Audit,
-    /// Do the raters, or the repeated runs, agree?
-    Reliability,
-    /// Where does the variance come from?
-    GStudy,
-    /// How many of each facet do I need, and what is the cheapest design?
-    DStudy,
-}
-
-impl Command {
-    /// Every command.
-    pub const ALL: [Self; 4] = [Self::Audit, Self::Reliability, Self::GStudy, Self::DStudy];
-
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Audit => "audit",
-            Self::Reliability => "reliability",
-            Self::GStudy => "gstudy",
-            Self::DStudy => "dstudy",
-        }
-    }
-
-    fn runs(self, analysis: Self) -> bool {
-        self == analysis || self == Self::Audit
-    }
-}
-
-impl fmt::Display for Command {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+use crate::{Command, Error, Finding, Input, Outcome, Role, Skipped, Spec};
 
 /// Runs a command on files, stacked into one table. `dstudy` also takes a saved JSON report.
 ///
@@ -84,10 +41,10 @@ pub fn run_files(command: Command, files: Vec<TextFile>, spec: &Spec) -> Result<
 /// Fails if a setting does not fit the table, if a value cannot be used, or if no analysis at
 /// all can be run.
 pub fn run(command: Command, table: &Table, spec: &Spec) -> Result<Outcome, Error> {
+    let spec = &with_item_role(command, table, spec);
     let columns = Columns::new(table, spec)?;
     let by = columns.joined(&spec.by, "by")?;
-    let score = columns.required(Role::Score)?;
-    let identity = Identity::new(&columns, spec, &by)?;
+    let job = Job::new(command, &columns, spec, &by)?;
     let filters =
         spec.filters.iter().map(
             |filter| match columns.named(&filter.column, "where")?.columns[..] {
@@ -100,150 +57,110 @@ pub fn run(command: Command, table: &Table, spec: &Spec) -> Result<Outcome, Erro
         );
     let filters = filters.collect::<Result<Vec<_>, Error>>()?;
 
-    let labelled: Vec<usize> =
-        identity.all().chain([&by]).flat_map(|key| key.columns.iter().copied()).collect();
+    let (mut labelled, valued) = job.columns();
+    labelled.extend(&by.columns);
     let mut frame = Frame::load(
         table,
         labelled.iter().copied().chain(filters.iter().map(|&(column, _)| column)),
-        &score.columns,
+        &valued,
     )?;
-    let mut input = Input {
-        files: table.files().cloned().collect(),
-        roles: identity.roles(table.names()),
-        ..Input::default()
-    };
-    input.roles.insert(
-        Role::Score,
-        score.columns.iter().map(|&column| table.names()[column].clone()).collect(),
-    );
     let ledger = Ledger::new(frame.len());
     data::check_labels(&mut frame, &labelled, spec.label_case)?;
     let frame = data::filter(frame, &filters, &ledger)?;
-    let slices = data::slices(&frame, &by)?;
 
-    let job = Job {
-        command,
-        spec,
-        columns: &columns,
-        identity: &identity,
-        input: &input,
-        ledger: &ledger,
+    let mut report = Report {
+        slices: data::slices(&frame, &by)?,
+        results: Vec::new(),
+        skipped: Vec::new(),
+        refusals: IndexSet::new(),
     };
-    let (mut results, mut skipped) = (Vec::new(), Vec::new());
-    for &column in &score.columns {
+    for &column in job.scores() {
         let all = Scored::read(&frame, column, spec)?;
-        let analyse = |(_, rows): &(_, Option<Vec<u32>>)| {
-            job.analyse(&rows.as_ref().map_or_else(|| all.clone(), |rows| all.take(rows)))
-        };
-        for (attempts, (values, _)) in
-            slices.par_iter().map(analyse).collect::<Vec<_>>().into_iter().zip(&slices)
-        {
-            let slice: IndexMap<String, String> = [("score".to_owned(), all.header().to_owned())]
-                .into_iter()
-                .chain(values.iter().cloned())
-                .collect();
-            for (analysis, attempt) in attempts? {
-                match attempt {
-                    Ok(analysis) => results.push(Finding { slice: slice.clone(), analysis }),
-                    Err(Error::Unsupported(reason)) => {
-                        skipped.push(Skipped { analysis, slice: slice.clone(), reason })
-                    }
-                    Err(error) => return Err(error),
-                }
-            }
-        }
+        report.add(all.header(), |rows| {
+            job.on_scores(&rows.map_or_else(|| all.clone(), |rows| all.take(rows)), &ledger)
+        })?;
     }
-    if results.is_empty() {
-        let reasons: indexmap::IndexSet<String> =
-            skipped.into_iter().map(|skipped| skipped.reason).take(3).collect();
-        return Err(Error::Unsupported(Vec::from_iter(reasons).join(". Also, ")));
+    for (analysis, subject) in job.tables() {
+        report.add(&subject, |rows| {
+            Ok(vec![(
+                analysis,
+                job.on_rows(
+                    analysis,
+                    &rows.map_or_else(|| frame.clone(), |rows| frame.take(rows)),
+                    &ledger,
+                ),
+            )])
+        })?;
     }
+    report.skipped.extend(job.into_skipped());
+    if report.results.is_empty() {
+        return Err(Error::Unsupported(
+            Vec::from_iter(report.refusals.into_iter().take(3)).join(". Also, "),
+        ));
+    }
+    let mut input = Input {
+        files: table.files().cloned().collect(),
+        roles: columns.taken_roles(),
+        ..Input::default()
+    };
     ledger.close(&mut input);
     Ok(Outcome {
         schema_version: SCHEMA_VERSION,
         command,
         input,
         settings: spec.inference,
-        results,
-        skipped,
+        results: report.results,
+        skipped: report.skipped,
     })
 }
 
-/// What every slice of one run shares.
-struct Job<'a> {
-    command: Command,
-    spec: &'a Spec,
-    columns: &'a Columns<'a>,
-    identity: &'a Identity,
-    input: &'a Input,
-    ledger: &'a Ledger,
+/// `item` is a synonym of the case everywhere but in `scoring-bias`, where each case answers many.
+fn with_item_role(command: Command, table: &Table, spec: &Spec) -> Spec {
+    let mut spec = spec.clone();
+    let has_header = table.names().iter().any(|name| name.eq_ignore_ascii_case(Role::Item.name()));
+    if command == Command::ScoringBias
+        && has_header
+        && !spec.roles.values().flatten().any(|name| Role::named(name) == Some(Role::Item))
+    {
+        spec.roles.entry(Role::Item).or_insert_with(|| vec![Role::Item.name().to_owned()]);
+    }
+    spec
 }
 
-type Attempt = (Command, Result<Analysis, Error>);
+/// Gathers what each slice gave.
+struct Report {
+    slices: Vec<Slice>,
+    results: Vec<Finding>,
+    skipped: Vec<Skipped>,
+    /// The full reasons for skipping, in case nothing runs.
+    refusals: IndexSet<String>,
+}
 
-impl Job<'_> {
-    fn analyse(&self, data: &Scored) -> Result<Vec<Attempt>, Error> {
-        let Self { command, spec, columns, identity, ledger, .. } = *self;
-        let data = data.without_missing(ledger);
-        if data.frame.len() == 0 {
-            return Ok(vec![(
-                command,
-                Err(Error::Unsupported(format!("every value of `{}` is missing", data.header()))),
-            )]);
+impl Report {
+    /// Runs `analyse` on the rows of each slice, or on `None` if there is one slice of all rows.
+    fn add(
+        &mut self,
+        subject: &str,
+        analyse: impl Fn(Option<&[u32]>) -> Result<Vec<Attempt>, Error> + Sync,
+    ) -> Result<(), Error> {
+        let attempts: Vec<_> =
+            self.slices.par_iter().map(|(_, rows)| analyse(rows.as_deref())).collect();
+        for (attempts, (values, _)) in attempts.into_iter().zip(&self.slices) {
+            let slice: IndexMap<String, String> = [("score".to_owned(), subject.to_owned())]
+                .into_iter()
+                .chain(values.iter().cloned())
+                .collect();
+            for (analysis, attempt) in attempts? {
+                match attempt {
+                    Ok(analysis) => self.results.push(Finding { slice: slice.clone(), analysis }),
+                    Err(error @ (Error::Unsupported(_) | Error::Missing { .. })) => {
+                        self.refusals.insert(error.to_string());
+                        self.skipped.push(Skipped::new(analysis, slice.clone(), error));
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
         }
-        identity.all().try_for_each(|key| data.frame.require_labels(&key.columns))?;
-        if let Some((case, cluster)) = identity.with_role(Role::Case).zip(identity.cluster.as_ref())
-        {
-            data.frame.require_nested(&case.columns, &cluster.columns)?;
-        }
-        let data = data.one_per_cell(&identity.cell(), spec.duplicates, ledger)?;
-
-        let agreement = || {
-            analyses::agreement(&data, identity, columns, spec)
-                .map(|found| Analysis::Reliability(Box::new(found)))
-        };
-        let (agreement, studies) = rayon::join(
-            || command.runs(Command::Reliability).then(|| (Command::Reliability, agreement())),
-            || if command == Command::Reliability { Vec::new() } else { self.studies(&data) },
-        );
-        Ok(agreement.into_iter().chain(studies).collect())
-    }
-
-    /// An audit measures the cases, and also the models if there are several.
-    fn studies(&self, data: &Scored) -> Vec<Attempt> {
-        let identity = self.identity;
-        let first = identity.object.as_ref().or(identity.with_role(Role::Case));
-        let models = identity.with_role(Role::Model).filter(|models| {
-            self.command == Command::Audit && identity.object.is_none() && data.frame.varies(models)
-        });
-        let objects: Vec<&Key> = first.into_iter().chain(models).collect();
-        if objects.is_empty() {
-            return vec![(Command::GStudy, Err(self.columns.missing(&[Role::Case])))];
-        }
-        objects.into_par_iter().flat_map_iter(|object| self.study(data, object)).collect()
-    }
-
-    fn study(&self, data: &Scored, object: &Key) -> Vec<Attempt> {
-        let Self { command, spec, columns, identity, input, .. } = *self;
-        let variance = match analyses::variance(data, identity, object, columns, spec) {
-            Ok(variance) => variance,
-            Err(error) => return vec![(Command::GStudy, Err(error))],
-        };
-        let plan = || {
-            analyses::plan(
-                command,
-                &variance.study.model,
-                &variance.study.caveats,
-                &input.roles,
-                spec,
-            )
-        };
-        let plan = command
-            .runs(Command::DStudy)
-            .then(|| (Command::DStudy, plan().map(|plan| Analysis::DStudy(Box::new(plan)))));
-        let variance = command
-            .runs(Command::GStudy)
-            .then(|| (Command::GStudy, Ok(Analysis::GStudy(Box::new(variance)))));
-        variance.into_iter().chain(plan).collect()
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::analyses;
 use super::outcome::SCHEMA_VERSION;
-use crate::{Analysis, Command, DesignSpec, Error, Finding, Input, Outcome, Spec};
+use crate::{Analysis, Command, DesignSpec, Error, Finding, Input, Outcome, Role, Spec};
 
 #[derive(Deserialize)]
 struct Header {
@@ -28,6 +28,8 @@ struct Saved {
     slice: IndexMap<String, String>,
     /// Only a G-study has one.
     model: Option<Model>,
+    object_role: Option<Role>,
+    cutpoint: Option<f64>,
     #[serde(default)]
     caveats: Vec<Caveat>,
 }
@@ -49,32 +51,49 @@ pub(super) fn dstudy(file: &TextFile, spec: &Spec) -> Result<Outcome, Error> {
         || !spec.by.is_empty()
         || !spec.filters.is_empty()
         || spec.duplicates.is_some();
-    if reshapes || spec.design != DesignSpec::default() {
+    if reshapes
+        || spec.design
+            != (DesignSpec { object: spec.design.object.clone(), ..DesignSpec::default() })
+    {
         return Err(fault(
             "a saved G-study has its columns, rows and design settled; to change them, run `dstudy` on the data",
         ));
     }
     let report: Report = serde_json::from_str(file.text())
         .map_err(|error| fault(&format!("the report is damaged ({error}); save it again")))?;
-    let project =
-        |saved: Saved| {
-            let plan = analyses::plan(
-                Command::DStudy,
-                &saved.model?,
-                &saved.caveats,
-                &report.input.roles,
-                spec,
-            );
-            Some(plan.map(|plan| Finding {
+    // A saved audit can measure both cases and models. Naming one as the object picks it, and so
+    // does giving the other a size.
+    let names = |saved: &Saved, name: &String| {
+        saved.model.as_ref().is_some_and(|model| model.object().eq_ignore_ascii_case(name))
+            || (saved.object_role.is_some() && saved.object_role == Role::named(name))
+    };
+    let sized = |saved: &Saved| spec.plan.facets().any(|name| names(saved, name));
+    let another = report.results.iter().any(|saved| saved.model.is_some() && !sized(saved));
+    let project = |saved: Saved| {
+        if !spec.design.object.iter().all(|name| names(&saved, name)) || (another && sized(&saved))
+        {
+            return None;
+        }
+        let spec = Spec { cutpoint: spec.cutpoint.or(saved.cutpoint), ..spec.clone() };
+        let plan = analyses::plan(
+            Command::DStudy,
+            &saved.model?,
+            &saved.caveats,
+            &report.input.roles,
+            &spec,
+        );
+        Some(
+            plan.map(|plan| Finding {
                 slice: saved.slice,
                 analysis: Analysis::DStudy(Box::new(plan)),
-            }))
-        };
+            }),
+        )
+    };
     let results: Vec<Finding> =
         report.results.into_iter().filter_map(project).collect::<Result<_, _>>()?;
     if results.is_empty() {
         return Err(fault(
-            "the report holds no G-study; save one with `aieval gstudy FILE -o study.json`",
+            "the report holds no G-study of that object; save one with `aieval gstudy FILE -o study.json`",
         ));
     }
     Ok(Outcome {

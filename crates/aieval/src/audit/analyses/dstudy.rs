@@ -22,6 +22,11 @@ pub struct Plan {
     pub priced: bool,
     /// The number of objects that costs are for.
     pub objects_costed: u64,
+    /// The parents of each nested facet. Its size is for each of them.
+    pub nested_in: BTreeMap<String, Vec<String>>,
+    /// The facet of models, if an audit held it at its size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held: Option<String>,
     /// The cut point of `phi_lambda`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cutpoint: Option<f64>,
@@ -54,7 +59,7 @@ pub(crate) fn plan(
     let applies = |name: &String| command != Command::Audit || resolve(name) != model.object();
 
     let asked = &spec.plan;
-    let ranks_models = command == Command::Audit && object_role == Some(Role::Model);
+    let ranks_models = asked.budget.is_none() && object_role == Some(Role::Model);
     let coefficient =
         asked.coefficient.unwrap_or(if ranks_models { Coefficient::G } else { Coefficient::Phi });
     let mut plan =
@@ -85,19 +90,12 @@ pub(crate) fn plan(
         plan = plan.at_most(&resolve(name), *size);
     }
     // Nobody adds or drops models to make the scores of cases more dependable.
-    let sized = |facet: &str| {
-        asked
-            .sizes
-            .iter()
-            .map(|(name, _)| name)
-            .chain(asked.minimums.iter().chain(&asked.maximums).map(|(name, _)| name))
-            .any(|name| resolve(name) == facet)
-    };
+    let sized = |facet: &str| asked.facets().any(|name| resolve(name) == facet);
     let models = model.facets().iter().find(|facet| {
         facet.kind == FacetKind::Random && of_role(Role::Model).as_ref() == Some(&facet.name)
     });
-    if let Some(models) = models.filter(|models| command == Command::Audit && !sized(&models.name))
-    {
+    let held = models.filter(|models| command == Command::Audit && !sized(&models.name));
+    if let Some(models) = held {
         plan = plan
             .at_least(&models.name, models.default_size)
             .at_most(&models.name, models.default_size);
@@ -108,10 +106,18 @@ pub(crate) fn plan(
     study
         .caveats
         .extend(caveats.iter().filter(|caveat| INHERITED.contains(&caveat.code.as_str())).cloned());
+    let nested_in = model
+        .facets()
+        .iter()
+        .filter(|facet| !facet.nested_in.is_empty())
+        .map(|facet| (facet.name.clone(), facet.nested_in.clone()))
+        .collect();
     Ok(Plan {
         object_role,
         priced: !asked.costs.is_empty(),
         objects_costed: asked.objects.unwrap_or(1),
+        nested_in,
+        held: held.map(|models| models.name.clone()),
         cutpoint: spec.cutpoint,
         study,
     })

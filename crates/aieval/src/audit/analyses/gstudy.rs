@@ -1,5 +1,5 @@
 use ai_core::Caveat;
-use ai_gtheory::{Design, GStudy, ObjectScore};
+use ai_gtheory::{Design, FacetKind, GStudy, ObjectScore};
 use serde::Serialize;
 
 use super::Identity;
@@ -104,6 +104,24 @@ pub(crate) fn variance(
             }
             other => explain(other),
         })?;
+    // A case may well have a prompt or a seed of its own. A judge of its own is another matter.
+    let hides_object = |key: &&&Key| {
+        key.role == Some(Role::Rater)
+            || (key.role == Some(Role::Prompt) && object.role == Some(Role::Model))
+    };
+    let one_each = |key: &&Key| {
+        study.model.facets().iter().any(|facet| {
+            facet.name == key.name
+                && facet.kind == FacetKind::Unvaried
+                && facet.nested_in == [object.name.clone()]
+        })
+    };
+    if let Some(own) = facets.iter().filter(hides_object).copied().find(one_each) {
+        let (object, own) = (quoted(&object.name), quoted(&own.name));
+        return Err(Error::Unsupported(format!(
+            "each {object} has its own {own}, so differences between the two cannot be told apart; let them share some"
+        )));
+    }
     if let Some(words) = &data.words {
         let steps: Vec<String> = words
             .names

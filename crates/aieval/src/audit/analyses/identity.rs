@@ -1,6 +1,4 @@
-use std::collections::BTreeMap;
-
-use crate::audit::data::{Columns, Key};
+use crate::audit::data::{Columns, Frame, Key};
 use crate::{Error, Role, Spec};
 
 /// The keys that say which cell a row belongs to.
@@ -9,11 +7,12 @@ pub(crate) struct Identity {
     pub keys: Vec<Key>,
     /// The object of measurement, if one is named.
     pub object: Option<Key>,
+    /// The identifying keys that `--by` splits on.
+    pub sliced: Vec<Key>,
     pub cluster: Option<Key>,
 }
 
 impl Identity {
-    /// A key made only of `by` columns has one value in each slice, and is left out.
     pub fn new(columns: &Columns, spec: &Spec, by: &Key) -> Result<Self, Error> {
         let design = &spec.design;
         let mut object = (!design.object.is_empty())
@@ -24,7 +23,6 @@ impl Identity {
             for role in Role::IDENTIFYING {
                 others.extend(columns.optional(role)?);
             }
-            others.retain(|key| !key.columns.iter().all(|column| by.columns.contains(column)));
         } else {
             object = Some(object.map_or_else(|| columns.required(Role::Case), Ok)?);
             others = design
@@ -39,9 +37,19 @@ impl Identity {
             })
         };
         others.retain(|key| !inside_object(key));
+        // A key that `--by` splits on has one value in each slice.
+        let (sliced, others): (Vec<Key>, Vec<Key>) = others
+            .into_iter()
+            .partition(|key| key.columns.iter().all(|column| by.columns.contains(column)));
+        others
+            .iter()
+            .chain(&object)
+            .filter_map(|key| key.role)
+            .for_each(|role| columns.take_role(role));
         Ok(Self {
             keys: object.iter().cloned().chain(others).collect(),
             object,
+            sliced,
             cluster: columns.optional(Role::Cluster)?,
         })
     }
@@ -55,16 +63,20 @@ impl Identity {
         self.keys.iter().flat_map(|key| key.columns.iter().copied()).collect()
     }
 
+    /// Every row must have its labels, and a case must lie in one cluster.
+    pub fn check(&self, frame: &Frame) -> Result<(), Error> {
+        self.all().try_for_each(|key| frame.require_labels(&key.columns))?;
+        let apart = self
+            .cluster
+            .iter()
+            .find(|cluster| self.keys.iter().all(|key| key.columns != cluster.columns));
+        self.with_role(Role::Case)
+            .zip(apart)
+            .map_or(Ok(()), |(case, cluster)| frame.require_nested(&case.columns, &cluster.columns))
+    }
+
     /// The keys and the cluster.
     pub fn all(&self) -> impl Iterator<Item = &Key> {
         self.keys.iter().chain(&self.cluster)
-    }
-
-    pub fn roles(&self, names: &[String]) -> BTreeMap<Role, Vec<String>> {
-        self.all()
-            .filter_map(|key| {
-                Some((key.role?, key.columns.iter().map(|&column| names[column].clone()).collect()))
-            })
-            .collect()
     }
 }

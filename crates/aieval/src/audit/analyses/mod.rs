@@ -1,14 +1,23 @@
 //! Each module passes a slice of the data to one crate, and names what comes back.
 
+mod conditioner;
+mod dif;
 mod dstudy;
+mod groups;
 mod gstudy;
 mod identity;
+mod item_parameters;
 mod reliability;
+mod scoring_bias;
 
+pub(crate) use dif::DifColumns;
+pub use dif::{Bias, GroupContrast};
 pub use dstudy::Plan;
 pub(crate) use dstudy::plan;
 pub(crate) use gstudy::variance;
 pub use gstudy::{ScoredObject, Variance};
 pub(crate) use identity::Identity;
-pub use reliability::Agreement;
 pub(crate) use reliability::agreement;
+pub use reliability::{Agreement, Dispute, JudgeStability};
+pub(crate) use scoring_bias::ItemColumns;
+pub use scoring_bias::{ItemBias, ItemContrast, NamedItem};

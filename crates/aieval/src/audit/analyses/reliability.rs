@@ -1,8 +1,12 @@
-use ai_reliability::{Level, Ratings, Reliability};
+use ai_core::Estimate;
+use ai_reliability::{
+    DisputedCase, Level, RaterSummary, Ratings, Reliability, RepeatedRatings, Stability,
+};
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Identity;
-use crate::audit::data::{Columns, Scored};
+use crate::audit::data::{Columns, Key, Scored};
 use crate::audit::error::quoted;
 use crate::{Error, Role, Spec};
 
@@ -15,6 +19,8 @@ const REPEATS: [Role; 3] = [Role::Rater, Role::Run, Role::Prompt];
 pub struct Agreement {
     /// What the "raters" are: raters, runs or prompts.
     pub repeats: Role,
+    /// The column that holds them.
+    pub repeats_column: String,
     /// The columns whose combination is one case here.
     pub unit: Vec<String>,
     /// What the scores 1, 2, … stand for, if they were words.
@@ -23,6 +29,36 @@ pub struct Agreement {
     /// The statistics.
     #[serde(flatten)]
     pub reliability: Reliability,
+    /// Each rater against the others.
+    pub by_rater: IndexMap<String, RaterSummary>,
+    /// The cases with most disagreement, worst first.
+    pub disputed: Vec<Dispute>,
+    /// If each rater was run several times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stability: Option<JudgeStability>,
+}
+
+/// A case on which the raters differ.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Dispute {
+    /// Its label.
+    pub case: String,
+    /// The standard deviation of its scores; for unordered labels, the share of pairs that differ.
+    pub disagreement: f64,
+    /// Each rater's score.
+    pub scores: IndexMap<String, f64>,
+}
+
+/// Each judge's agreement with itself, apart from the judges' with each other.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct JudgeStability {
+    /// The pooled figures.
+    #[serde(flatten)]
+    pub pooled: Stability,
+    /// Alpha between the runs of each judge.
+    pub by_judge: IndexMap<String, Estimate>,
 }
 
 pub(crate) fn agreement(
@@ -40,7 +76,17 @@ pub(crate) fn agreement(
                 "{} has one value, and agreement needs at least two {role}s",
                 quoted(&key.name)
             )),
-            None => columns.missing(&REPEATS),
+            None => match identity
+                .sliced
+                .iter()
+                .find(|key| key.role.is_some_and(|role| REPEATS.contains(&role)))
+            {
+                Some(key) => Error::Unsupported(format!(
+                    "--by leaves one {} in each slice, with nothing to agree with",
+                    quoted(&key.name)
+                )),
+                None => columns.missing(&REPEATS),
+            },
         })?;
     let mut unit: Vec<usize> = identity
         .keys
@@ -71,7 +117,14 @@ pub(crate) fn agreement(
         ai_reliability::Error::DuplicateCell { first, second } => {
             data.duplicate_cell(&identity.cell(), first, second)
         }
-        ai_reliability::Error::TooFewCases(_) => Error::Unsupported(error.to_string()),
+        ai_reliability::Error::TooFewCases(count) => Error::Unsupported(format!(
+            "agreement needs at least two things that were each scored by several of {}, and the data has {count}; one thing here is one {}",
+            quoted(&rater.name),
+            unit.iter()
+                .map(|&column| quoted(frame.header(column)))
+                .collect::<Vec<_>>()
+                .join(" and ")
+        )),
         other => Error::Usage(format!("{}: {other}", quoted(data.header()))),
     };
     let ratings = ratings.map_err(explain)?;
@@ -81,11 +134,61 @@ pub(crate) fn agreement(
         (None, Some(words)) if !words.ordered => Level::Nominal,
         (None, _) => Level::suited_to(&ratings),
     };
+    if spec.cutpoint.is_some() {
+        data.quantities()?;
+    }
+    let mut reliability =
+        ai_reliability::reliability(&ratings, level, spec.cutpoint, &spec.inference)
+            .map_err(explain)?;
+    let names = frame.level_names(&rater.columns);
+    let case_rows = if reliability.disputed.is_empty() { Vec::new() } else { case.first_rows() };
+    let dispute = |found: DisputedCase| Dispute {
+        case: frame.label(&unit, case_rows[found.case] as usize),
+        disagreement: found.disagreement,
+        scores: found
+            .scores
+            .into_iter()
+            .map(|(rater, score)| (names[rater].clone(), score))
+            .collect(),
+    };
+
+    let runs = identity.with_role(Role::Run).filter(|run| {
+        repeats == Role::Rater
+            && frame.varies(run)
+            && unit.iter().any(|column| run.columns.contains(column))
+    });
+    let stability = |run: &Key| {
+        let thing = frame.factor(
+            &unit
+                .iter()
+                .copied()
+                .filter(|column| !run.columns.contains(column))
+                .collect::<Vec<_>>(),
+        );
+        let cluster =
+            sampled.map_or_else(|| thing.clone(), |sampled| frame.factor(&sampled.columns));
+        let data = RepeatedRatings {
+            case: &thing,
+            judge: &raters,
+            run: &frame.factor(&run.columns),
+            cluster: &cluster,
+            scores: data.scores(),
+        };
+        let mut pooled =
+            ai_reliability::stability(data, level, &spec.inference).map_err(explain)?;
+        Ok::<_, Error>(JudgeStability {
+            by_judge: names.iter().cloned().zip(std::mem::take(&mut pooled.by_judge)).collect(),
+            pooled,
+        })
+    };
     Ok(Agreement {
         repeats,
+        repeats_column: rater.name.clone(),
         unit: unit.iter().map(|&column| frame.header(column).to_owned()).collect(),
         labels: data.words.as_ref().map(|words| words.names.clone()).unwrap_or_default(),
-        reliability: ai_reliability::reliability(&ratings, level, &spec.inference)
-            .map_err(explain)?,
+        by_rater: names.iter().cloned().zip(std::mem::take(&mut reliability.by_rater)).collect(),
+        disputed: std::mem::take(&mut reliability.disputed).into_iter().map(dispute).collect(),
+        stability: runs.map(stability).transpose()?,
+        reliability,
     })
 }

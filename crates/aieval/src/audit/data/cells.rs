@@ -69,8 +69,8 @@ impl Scored<'_> {
         let remedy = match &clues[..] {
             [] => "Pass".to_owned(),
             _ => format!(
-                "The two rows differ in {}: if that tells them apart, give it a role (--case, --rater, --prompt, --run), \
-                 or use it in --facets, --by or --where. If not, pass",
+                "The two rows differ in {}: if that tells them apart, add it to --facets or --case, give it a role such as --rater, \
+                 or split on it with --by. If not, pass",
                 listed(clues.iter().take(6).map(|name| quoted(name)))
             ),
         };

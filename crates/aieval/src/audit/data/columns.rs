@@ -1,6 +1,7 @@
 //! Decides which column takes which role.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use ai_io::Table;
 use ai_report::format::listed;
@@ -21,6 +22,8 @@ pub(crate) struct Columns<'a> {
     pub table: &'a Table,
     /// The columns of each role, or its rival candidates.
     roles: BTreeMap<Role, Result<Vec<usize>, Vec<usize>>>,
+    /// The roles that were asked for and found, which the report lists.
+    taken: Mutex<BTreeSet<Role>>,
 }
 
 fn same_header(a: &str, b: &str) -> bool {
@@ -29,7 +32,7 @@ fn same_header(a: &str, b: &str) -> bool {
 
 impl<'a> Columns<'a> {
     pub fn new(table: &'a Table, spec: &Spec) -> Result<Self, Error> {
-        let mut columns = Self { table, roles: BTreeMap::new() };
+        let mut columns = Self { table, roles: BTreeMap::new(), taken: Mutex::default() };
         let mut named: Vec<(usize, Role)> = Vec::new();
         for (&role, names) in spec.roles.iter().filter(|(_, names)| !names.is_empty()) {
             let found = names
@@ -50,8 +53,9 @@ impl<'a> Columns<'a> {
             }
             columns.roles.insert(role, Ok(found));
         }
-        for role in
-            Role::ALL.into_iter().filter(|role| spec.roles.get(role).is_none_or(Vec::is_empty))
+        for role in Role::ALL
+            .into_iter()
+            .filter(|role| *role != Role::Item && spec.roles.get(role).is_none_or(Vec::is_empty))
         {
             let matching = |headers: &[&str], claims: &dyn Fn(Role) -> bool| -> Vec<usize> {
                 let free = |column: &usize| {
@@ -143,12 +147,20 @@ impl<'a> Columns<'a> {
     pub fn optional(&self, role: Role) -> Result<Option<Key>, Error> {
         match self.roles.get(&role) {
             None => Ok(None),
-            Some(Ok(columns)) => Ok(Some(Key { role: Some(role), ..self.key(columns.clone()) })),
+            Some(Ok(columns)) => {
+                self.take_role(role);
+                Ok(Some(Key { role: Some(role), ..self.key(columns.clone()) }))
+            }
             Some(Err(rivals)) => {
                 let names: Vec<&str> =
                     rivals.iter().map(|&column| self.table.names()[column].as_str()).collect();
+                let design = if role == Role::Case {
+                    ", or for a G-study give --object and --facets"
+                } else {
+                    ""
+                };
                 Err(Error::Usage(format!(
-                    "{}: {} could each be the {role}; choose one, as in --{role} {}",
+                    "{}: {} could each be the {role}; choose one, as in --{role} {}{design}",
                     self.table,
                     listed(names.iter().map(|name| quoted(name))),
                     names[0]
@@ -166,13 +178,48 @@ impl<'a> Columns<'a> {
         let any_of = |prefix: &str| {
             roles.iter().map(|role| format!("{prefix}{role}")).collect::<Vec<_>>().join(" or ")
         };
-        Error::Unsupported(format!(
-            "{} has no {} column; name one with {} ({})",
+        let what = format!("no {} column", any_of(""));
+        let message = format!(
+            "{} has {what}; name one with {} ({})",
             self.table,
-            any_of(""),
             any_of("--"),
             self.inventory()
-        ))
+        );
+        Error::Missing { what, message }
+    }
+
+    /// Records that the report should list this role.
+    pub fn take_role(&self, role: Role) {
+        self.taken.lock().unwrap_or_else(PoisonError::into_inner).insert(role);
+    }
+
+    /// The columns of each role that was taken.
+    pub fn taken_roles(&self) -> BTreeMap<Role, Vec<String>> {
+        let headers = |role: &Role| {
+            Some((
+                *role,
+                self.roles
+                    .get(role)?
+                    .as_ref()
+                    .ok()?
+                    .iter()
+                    .map(|&column| self.table.names()[column].clone())
+                    .collect(),
+            ))
+        };
+        self.taken
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .filter_map(headers)
+            .collect()
+    }
+
+    /// The first column with one of these headers.
+    pub fn find(&self, headers: &[&str]) -> Option<usize> {
+        headers
+            .iter()
+            .find_map(|header| self.table.names().iter().position(|name| same_header(name, header)))
     }
 
     /// The column with this header or, failing that, the columns of the role with this name.
@@ -193,7 +240,7 @@ impl<'a> Columns<'a> {
     }
 }
 
-/// A cluster can be any other role's column as well.
+/// A cluster or a group can be another role's column as well.
 fn exclusive(role: Role) -> bool {
-    role != Role::Cluster
+    !matches!(role, Role::Cluster | Role::Group)
 }

@@ -30,6 +30,9 @@ impl<'a> Frame<'a> {
         let mut labels: Vec<usize> = labels.into_iter().collect();
         labels.sort_unstable();
         labels.dedup();
+        let mut values = values.to_vec();
+        values.sort_unstable();
+        values.dedup();
         let wanted: Vec<Want> = labels
             .into_iter()
             .map(Want::Labels)
@@ -101,6 +104,19 @@ impl<'a> Frame<'a> {
             .map(|&column| self.labels(column).of_row(row))
             .collect::<Vec<_>>()
             .join(" / ")
+    }
+
+    /// The name of each level of [`Frame::factor`].
+    pub fn level_names(&self, columns: &[usize]) -> Vec<String> {
+        match columns {
+            [column] => self.labels(*column).names().map(str::to_owned).collect(),
+            _ => self
+                .factor(columns)
+                .first_rows()
+                .iter()
+                .map(|&row| self.label(columns, row as usize))
+                .collect(),
+        }
     }
 
     /// A row's labels with their headers, for a message.

@@ -11,4 +11,4 @@ pub(crate) use columns::{Columns, Key};
 pub(crate) use frame::Frame;
 pub(crate) use ledger::Ledger;
 pub(crate) use scores::Scored;
-pub(crate) use select::{check_labels, filter, slices};
+pub(crate) use select::{Slice, check_labels, filter, slices};

@@ -40,6 +40,25 @@ impl<'a> Scored<'a> {
         Ok(Self { frame: frame.clone(), column, values, words })
     }
 
+    /// Reads a column that must hold numbers, with NaN for those that are missing.
+    pub fn read_numbers(frame: &Frame<'a>, column: usize, spec: &Spec) -> Result<Self, Error> {
+        let read = Self::read(frame, column, &Spec { decimal: spec.decimal, ..Spec::default() })?;
+        match (&read.words, &**frame.values(column)) {
+            (Some(_), Column::Labels(labels)) => {
+                let row = read.scores().iter().position(|score| !score.is_nan()).unwrap_or(0);
+                Err(frame.fault(
+                    row,
+                    format!(
+                        "{} is {}, and it must be a number",
+                        quoted(read.header()),
+                        quoted(labels.of_row(row))
+                    ),
+                ))
+            }
+            _ => Ok(read),
+        }
+    }
+
     pub fn scores(&self) -> &[f64] {
         match &*self.values {
             Column::Numbers(numbers) => numbers,
@@ -153,7 +172,7 @@ fn interpret(
         }
         Err(NumberFault::Stray(row)) => Err(fault(
             row,
-            "which is not a number like the others; correct it, or empty the cell to mark it missing",
+            "which is not a number like the others; correct it, or empty the cell to mark it missing. If all are labels, list them with --order",
         )),
         Err(NumberFault::AmbiguousComma(row)) => Err(fault(
             row,

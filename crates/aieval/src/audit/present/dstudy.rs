@@ -1,5 +1,6 @@
-use ai_gtheory::{Ceiling, Projection};
-use ai_report::format::{coefficient, count, counted, estimate, percent, quantity, value};
+use ai_core::Estimate;
+use ai_gtheory::{Ceiling, Coefficients, Marginal, Projection};
+use ai_report::format::{coefficient, count, counted, estimate, listed, percent, quantity, value};
 use ai_report::{Section, Table, Tone};
 
 use super::Presented;
@@ -42,23 +43,40 @@ fn outcome_of(found: &Plan, design: &Projection) -> String {
     )
 }
 
+/// The coefficient of the data in hand, gaps and all.
+fn as_it_stands(found: &Plan) -> &Estimate {
+    found
+        .study
+        .collected
+        .as_ref()
+        .unwrap_or(&found.study.current.coefficients)
+        .get(found.study.coefficient)
+}
+
+fn sizes(found: &Plan, design: &Projection, words: &Words) -> String {
+    listed(design.sizes.iter().map(|(facet, &size)| {
+        words.size(size as f64, facet, found.nested_in.get(facet).map_or(&[], Vec::as_slice))
+    }))
+}
+
 fn answer(found: &Plan, words: &Words) -> (Tone, String) {
     let study = &found.study;
-    let now = study.current.coefficients.get(study.coefficient).value;
+    let now = as_it_stands(found).value;
     let goal =
         study.target.map(|target| format!("{} {target}", study.coefficient)).unwrap_or_default();
     // A plan rests on point estimates, so it is good news only if the interval agrees.
-    let reached = if study.current.coefficients.get(study.coefficient).lower
-        >= study.target.map(|target| target - 0.1)
-    {
+    let reached = if as_it_stands(found).lower >= study.target.map(|target| target - 0.1) {
         Tone::Good
     } else {
         Tone::Neutral
     };
     let described = |design: &Projection| {
-        format!("{}, for {}", words.sizes(&design.sizes), outcome_of(found, design))
+        format!("{}, for {}", sizes(found, design, words), outcome_of(found, design))
     };
     match (&study.best, &study.ceiling) {
+        _ if now.is_none() => {
+            (Tone::Caution, "There is nothing to plan for, since the scores do not vary.".into())
+        }
         _ if study.current.sizes.is_empty() => {
             (Tone::Caution, "No facet of this design can be projected to another size.".into())
         }
@@ -69,6 +87,17 @@ fn answer(found: &Plan, words: &Words) -> (Tone, String) {
                 described(best)
             ),
         ),
+        (_, Some(ceiling)) if ceiling.facet.is_some() && ceiling.facet == found.held => {
+            let models = words.many(found.held.as_deref().unwrap_or_default());
+            (
+                Tone::Neutral,
+                format!(
+                    "With the {models} held as they are, {} cannot pass {}.",
+                    study.coefficient,
+                    brief(ceiling.value)
+                ),
+            )
+        }
         (_, Some(ceiling)) => {
             (Tone::Bad, format!("{goal} is out of reach: {}.", obstacle(found, ceiling, words)))
         }
@@ -89,7 +118,7 @@ fn answer(found: &Plan, words: &Words) -> (Tone, String) {
         (Some(best), None) => (
             Tone::Caution,
             format!(
-                "The current design falls short of {goal}. The cheapest that reaches it is {}.",
+                "The data in hand falls short of {goal}. The cheapest complete design that reaches it is {}.",
                 described(best)
             ),
         ),
@@ -106,7 +135,7 @@ fn answer(found: &Plan, words: &Words) -> (Tone, String) {
             let lead = if study.projections.len() > 1 { "At best, with" } else { "With" };
             (
                 Tone::Neutral,
-                format!("{lead} {}, expect {}.", words.sizes(&top.sizes), outcome_of(found, top)),
+                format!("{lead} {}, expect {}.", sizes(found, top, words), outcome_of(found, top)),
             )
         }
     }
@@ -137,24 +166,35 @@ fn designs(found: &Plan, words: &Words) -> Table {
     table = if models { table.numeric("Gap") } else { table };
 
     let best = study.best.iter().filter(|best| best.sizes != study.current.sizes);
+    let current = if study.collected.is_some() { "no gaps" } else { "current" };
     let named: Vec<(&str, &Projection)> =
-        [("current", &study.current)].into_iter().chain(best.map(|best| ("best", best))).collect();
+        [(current, &study.current)].into_iter().chain(best.map(|best| ("best", best))).collect();
     let others = study
         .projections
         .iter()
         .filter(|design| named.iter().all(|(_, known)| known.sizes != design.sizes));
-    let rows: Vec<_> = named.iter().copied().chain(others.map(|design| ("", design))).collect();
-    let row = |(name, design): (&str, &Projection)| {
-        let all = &design.coefficients;
-        let mut cells: Vec<String> = [name.to_owned()]
-            .into_iter()
-            .chain(design.sizes.values().map(|&size| count(size as usize)))
-            .collect();
-        cells.extend([
-            price(found, design.cost),
-            estimate(&all.g, brief),
-            estimate(&all.phi, brief),
-        ]);
+    let designs = named
+        .iter()
+        .copied()
+        .chain(others.map(|design| ("", design)))
+        .map(|(name, design)| (name, Some(design), &design.coefficients));
+    let rows: Vec<_> = study
+        .collected
+        .iter()
+        .map(|collected| ("in hand", None, collected))
+        .chain(designs)
+        .collect();
+    let row = |(name, design, all): (&str, Option<&Projection>, &Coefficients)| {
+        let mut cells = vec![name.to_owned()];
+        cells.extend(design.iter().flat_map(|design| {
+            design
+                .sizes
+                .values()
+                .map(|&size| count(size as usize))
+                .chain([price(found, design.cost)])
+        }));
+        cells.resize(study.current.sizes.len() + 2, String::new());
+        cells.extend([estimate(&all.g, brief), estimate(&all.phi, brief)]);
         cells.extend(all.phi_lambda.iter().map(|index| value(index, brief)));
         cells.extend(models.then(|| value(&all.detectable_difference, quantity)));
         cells
@@ -186,9 +226,14 @@ fn legend(found: &Plan, words: &Words) -> String {
 fn fixes(found: &Plan, tone: Tone, words: &Words) -> Vec<(Tone, String)> {
     let study = &found.study;
     let (name, many) = (study.coefficient, words.many(&study.object));
-    let now = study.current.coefficients.get(name);
+    let now = as_it_stands(found);
     let mut fixes = Vec::new();
-    if let Some(facet) = study.ceiling.as_ref().and_then(|ceiling| ceiling.facet.as_ref()) {
+    if let Some(facet) = study
+        .ceiling
+        .as_ref()
+        .and_then(|ceiling| ceiling.facet.as_ref())
+        .filter(|facet| found.held.as_ref() != Some(facet))
+    {
         fixes.push((
             tone,
             format!(
@@ -207,37 +252,53 @@ fn fixes(found: &Plan, tone: Tone, words: &Words) -> Vec<(Tone, String)> {
             tone,
             format!(
                 "To measure {many} dependably, use {}. That gives {}, at a cost of {cost}.",
-                words.sizes(&best.sizes),
+                sizes(found, best, words),
                 outcome_of(found, best)
+            ),
+        ));
+    }
+    if let Some(best) = study.best.as_ref().filter(|_| study.budget.is_some() && fixes.is_empty()) {
+        fixes.push((
+            tone,
+            format!(
+                "Within the budget, use {}, at a cost of {}.",
+                sizes(found, best, words),
+                price(found, best.cost)
             ),
         ));
     }
     if words.plans && !fixes.is_empty() {
         return fixes;
     }
-    // An audit keeps the models as they are, and leaves the next buy to `dstudy`.
-    let open: Vec<_> = study
+    // An audit leaves the next buy to `dstudy`.
+    let mut buys = study
         .marginals
         .iter()
-        .filter(|marginal| !words.plans || words.role(&marginal.facet) != Some(Role::Model))
-        .collect();
-    if let Some(buy) = open.first().filter(|buy| buy.gain > 0.0 && open.len() > 1 && !words.plans) {
+        .filter(|marginal| marginal.allowed && marginal.gain > 0.0 && marginal.cost > 0.0);
+    if let Some(buy) = buys.next().filter(|_| study.marginals.len() > 1 && !words.plans) {
         let extra = if found.priced {
             price(found, buy.cost)
         } else {
             counted(buy.cost.round() as usize, "more score")
         };
         let fix = format!(
-            "The best next buy for measuring {many} is another {}: it adds {} to {name} for {extra}.",
+            "From the current design, the best next buy is another {}: it adds {} to {name} for {extra}.",
             words.one(&buy.facet),
             quantity(buy.gain)
         );
         fixes.push((Tone::Neutral, fix));
     }
-    let wasted = open.iter().filter(|marginal| {
-        marginal.saving >= WASTED_SHARE * study.current.cost
-            && marginal.saving > 0.0
-            && now.value > Some(0.1)
+    // Cutting is unsafe while the interval is wide, and absurd where the plan wants more.
+    let planned = |marginal: &&Marginal| {
+        study.best.as_ref().is_some_and(|best| best.sizes[&marginal.facet] > marginal.enough)
+    };
+    let safe = !words.plans || now.lower >= Some(0.7);
+    let wasted = study
+        .marginals
+        .iter()
+        .filter(|marginal| !planned(marginal) && safe && now.value > Some(0.1));
+    let wasted = wasted.filter(|marginal| {
+        marginal.saving >= WASTED_SHARE * study.current.cost && marginal.saving > 0.0
     });
     if let Some(spare) = wasted.max_by(|a, b| a.saving.total_cmp(&b.saving)) {
         let fix = format!(

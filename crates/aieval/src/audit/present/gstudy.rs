@@ -46,7 +46,22 @@ pub(super) fn present<'a>(found: &'a Variance, words: &Words) -> Presented<'a> {
         answer +=
             &format!(" The largest source of error is {}.", meaning(name, component, found, words));
     }
-    let tone = if found.study.converged { standing.tone() } else { Tone::Bad };
+    // On a plain leaderboard the cases are the instrument, and nobody relies on one case's mean.
+    let mut varying = found
+        .study
+        .model
+        .facets()
+        .iter()
+        .filter(|facet| facet.kind == FacetKind::Random)
+        .peekable();
+    let aside = words.plans
+        && varying.peek().is_some()
+        && varying.all(|facet| words.role(&facet.name) == Some(Role::Model));
+    let tone = match (found.study.converged, aside) {
+        (false, _) => Tone::Bad,
+        (true, true) => Tone::Neutral,
+        (true, false) => standing.tone(),
+    };
     if !found.study.converged {
         answer = format!("The fit did not converge, so do not rely on these figures. {answer}");
     }
@@ -67,7 +82,11 @@ pub(super) fn present<'a>(found: &'a Variance, words: &Words) -> Presented<'a> {
             format!("{main} {}", estimate(result, brief)),
         )),
         body: if ranks_models { body.table(leaderboard(found, words)) } else { body },
-        fixes: fixes(found, standing, worst.map(|(_, component)| component), words),
+        fixes: if aside {
+            Vec::new()
+        } else {
+            fixes(found, standing, worst.map(|(_, component)| component), words)
+        },
         caveats: &found.study.caveats,
     }
 }
@@ -193,19 +212,11 @@ fn coefficients(found: &Variance, words: &Words) -> Table {
 
 fn basis(found: &Variance, words: &Words) -> String {
     let study = &found.study;
-    let size = |facet: &Facet| {
-        let number = if facet.size.fract() == 0.0 {
-            words.count(facet.size as u64, &facet.name)
-        } else {
-            format!("{} {}", fixed(facet.size, 1), words.many(&facet.name))
-        };
-        let within = facet.nested_in.iter().map(|outer| words.one(outer));
-        let within = if facet.nested_in.is_empty() {
-            String::new()
-        } else {
-            format!(" within each {}", listed(within))
-        };
-        format!("{number}{within}{}", if facet.kind == FacetKind::Fixed { " (fixed)" } else { "" })
+    let size = |facet: &Facet| match facet.kind {
+        FacetKind::Fixed => {
+            words.size(facet.default_size as f64, &facet.name, &facet.nested_in) + " (fixed)"
+        }
+        _ => words.size(facet.size, &facet.name, &facet.nested_in),
     };
     let varying = study.model.facets().iter().filter(|facet| {
         matches!(facet.kind, FacetKind::Random | FacetKind::Fixed | FacetKind::Confounded)
@@ -215,7 +226,11 @@ fn basis(found: &Variance, words: &Words) -> String {
         count(study.observations),
         words.count(study.model.objects() as u64, &found.object),
         listed(varying.map(size)),
-        if study.balanced { "" } else { " (effective sizes, since not every cell has a score)" }
+        if study.balanced {
+            ""
+        } else {
+            ", in effect, once gaps and unequal groups are allowed for"
+        }
     )
 }
 
@@ -308,6 +323,17 @@ fn fixes(
                 ));
             }
         }
+    }
+    let typical = study.observations / study.model.objects();
+    let thin: Vec<String> = found
+        .scores
+        .iter()
+        .filter(|entry| 4 * entry.score.observations < typical)
+        .take(5)
+        .map(|entry| format!("`{}`", entry.object))
+        .collect();
+    if !thin.is_empty() && standing != Standing::Reliable {
+        fixes.push((standing.tone(), format!("Some {many} have far fewer scores than the rest, such as {}. Fill in their gaps, or leave them out.", listed(thin))));
     }
     if let Some(gap) = study
         .coefficients

@@ -1,7 +1,9 @@
 use ai_report::Section;
 use ai_report::format::{count, counted};
 
-use crate::Outcome;
+use indexmap::IndexSet;
+
+use crate::{Analysis, Outcome, Skipped};
 
 const MOST_SKIPPED: usize = 10;
 
@@ -12,11 +14,25 @@ pub(super) fn present(outcome: &Outcome) -> Section {
         all if all == input.rows_read => format!("All {} used.", counted(all, "row")),
         some => format!("{} of {} used.", count(some), counted(input.rows_read, "row")),
     };
-    let roles: Vec<String> = input
+    let mut roles: Vec<String> = input
         .roles
         .iter()
         .map(|(role, columns)| format!("{role} = `{}`", columns.join("`, `")))
         .collect();
+
+    if let Some(Analysis::GStudy(found)) = outcome
+        .results
+        .first()
+        .map(|finding| &finding.analysis)
+        .filter(|_| outcome.command != crate::Command::Audit)
+    {
+        let facets: Vec<&str> =
+            found.study.model.facets().iter().map(|facet| facet.name.as_str()).collect();
+        roles.extend([
+            format!("object = `{}`", found.object),
+            format!("facets = `{}`", facets.join("`, `")),
+        ]);
+    }
 
     let mut notes: Vec<String> = input
         .dropped
@@ -36,19 +52,28 @@ pub(super) fn present(outcome: &Outcome) -> Section {
             file.name
         ));
     }
-    let skipped = outcome.skipped.iter().take(MOST_SKIPPED).map(|skipped| {
+    let (lacking, others): (Vec<&Skipped>, Vec<&Skipped>) =
+        outcome.skipped.iter().partition(|skipped| skipped.lacks_column);
+    let lacking: IndexSet<String> = lacking
+        .iter()
+        .map(|skipped| format!("{} ({})", skipped.analysis, skipped.reason))
+        .collect();
+    let mut skipped: Vec<String> = (!lacking.is_empty())
+        .then(|| format!("{}.", Vec::from_iter(lacking).join(", ")))
+        .into_iter()
+        .collect();
+    skipped.extend(others.iter().take(MOST_SKIPPED).map(|skipped| {
         match outcome.slice_label(&skipped.slice) {
             slice if slice.is_empty() => format!("{}: {}.", skipped.analysis, skipped.reason),
             slice => format!("{} ({slice}): {}.", skipped.analysis, skipped.reason),
         }
-    });
-    let more = outcome
-        .skipped
+    }));
+    let more = others
         .len()
         .checked_sub(MOST_SKIPPED + 1)
         .map(|more| format!("And {} more; the JSON report has them all.", more + 1));
     Section::new("Input")
         .paragraph(format!("{used} Roles: {}.", roles.join("; ")))
         .bullets("Set aside", notes)
-        .bullets("Not run", skipped.chain(more))
+        .bullets("Not run", skipped.into_iter().chain(more))
 }

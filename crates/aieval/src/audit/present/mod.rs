@@ -1,9 +1,12 @@
 //! Puts an outcome into words. Each sentence is written from the figures, so the two cannot disagree.
 
+mod dif;
 mod dstudy;
 mod gstudy;
 mod input;
+mod raters;
 mod reliability;
+mod scoring_bias;
 mod words;
 
 use ai_core::Caveat;
@@ -91,6 +94,8 @@ impl Finding {
             Analysis::Reliability(found) => reliability::present(found, words),
             Analysis::GStudy(found) => gstudy::present(found, words),
             Analysis::DStudy(found) => dstudy::present(found, words),
+            Analysis::Dif(found) => dif::present(found, words),
+            Analysis::ScoringBias(found) => scoring_bias::present(found, words),
         }
     }
 }
@@ -103,10 +108,14 @@ fn overview(results: &[(String, Presented)], with_fixes: bool) -> Section {
     let judged: Vec<_> =
         results.iter().filter(|(_, result)| result.headline.is_some() || !with_fixes).collect();
     let mut section = Section::new("");
-    if let Some((slice, worst)) = judged.iter().rev().max_by_key(|(_, result)| result.tone) {
+    // A plain fact makes a poor opening when there is a verdict to give.
+    if let Some((slice, worst)) =
+        judged.iter().rev().max_by_key(|(_, result)| (result.tone != Tone::Neutral, result.tone))
+    {
         let short = judged.iter().filter(|(_, result)| result.tone > Tone::Neutral).count();
         let tally = match (short, judged.len()) {
             (_, 1) => String::new(),
+            (0, 2) => "Both checks hold. ".into(),
             (0, all) => format!("All {all} checks hold. "),
             (short, all) => format!(
                 "{short} of {all} checks {} short. ",

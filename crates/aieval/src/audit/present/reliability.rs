@@ -1,10 +1,10 @@
 use ai_core::Estimate;
-use ai_reliability::Estimator;
-use ai_report::format::{coefficient, count, counted, estimate, fixed, interval, value};
+use ai_reliability::{Estimator, Level};
+use ai_report::format::{coefficient, count, counted, estimate, interval, listed, percent, value};
 use ai_report::{Section, Table, Tone};
 
-use super::Presented;
 use super::words::{Standing, Words, brief};
+use super::{Presented, raters};
 use crate::{Agreement, Role};
 
 /// Krippendorff's bars for relying on data, and for tentative conclusions.
@@ -12,7 +12,7 @@ const RELIABLE: f64 = 0.8;
 const TENTATIVE: f64 = 0.667;
 
 pub(super) fn present<'a>(found: &'a Agreement, words: &Words) -> Presented<'a> {
-    let (result, one) = (&found.reliability, found.repeats);
+    let (result, one) = (&found.reliability, words.one(&found.repeats_column));
     let standing = Standing::of(&result.alpha, RELIABLE, TENTATIVE);
     let alpha = estimate(&result.alpha, brief);
     let answer = match standing {
@@ -25,6 +25,15 @@ pub(super) fn present<'a>(found: &'a Agreement, words: &Words) -> Presented<'a> 
         Standing::Tentative => format!(
             "The {one}s agree only enough for tentative conclusions: alpha is {alpha}, and 0.8 is the usual bar."
         ),
+        Standing::Unreliable
+            if result.has_dominant_label()
+                && result.chance_corrected.gwet_ac1.value >= Some(RELIABLE) =>
+        {
+            format!(
+                "The {one}s mostly give one label, and do not agree on the exceptions: raw agreement is {}, but alpha is {alpha}.",
+                value(&result.chance_corrected.raw_agreement, percent)
+            )
+        }
         Standing::Unreliable => format!(
             "The {one}s disagree too often to rely on one {one}'s score: alpha is {alpha}, and 0.8 is the usual bar."
         ),
@@ -38,62 +47,112 @@ pub(super) fn present<'a>(found: &'a Agreement, words: &Words) -> Presented<'a> 
         tone: standing.tone(),
         answer,
         headline: Some((format!("Agreement between {one}s"), format!("alpha {alpha}"))),
-        body: Section::new("").table(figures(found, words)).paragraph(basis(found)),
-        fixes: fixes(found, standing),
+        body: Section::new("")
+            .table(figures(found, &one, words))
+            .paragraph(basis(found, &one))
+            .table(raters::table(found, &one))
+            .paragraph(raters::detail(found, &one)),
+        fixes: fixes(found, standing, &one),
         caveats: &result.caveats,
     }
 }
 
-fn figures(found: &Agreement, words: &Words) -> Table {
-    let (result, one, icc) = (&found.reliability, found.repeats, &found.reliability.icc);
-    let panel = fixed(icc.ratings_per_case, 1);
-    let panel = panel.trim_end_matches(".0");
-    let rows = [
-        (
-            format!("Krippendorff's alpha ({})", result.level),
-            &result.alpha,
-            "agreement beyond chance; 1 is perfect".to_owned(),
-        ),
-        ("ICC(2,1)".into(), &icc.single, format!("share of one {one}'s score that is real")),
-        ("ICC(2,k)".into(), &icc.average, format!("the same for the mean of {panel} {one}s")),
-        (
-            "ICC(3,1)".into(),
-            &icc.consistency.single,
-            format!("one {one}, forgiving a steady offset"),
-        ),
-    ];
-    let shown = |(index, (_, estimate, _)): &(usize, (String, &Estimate, String))| {
-        *index == 0 || estimate.value.is_some()
+fn figures(found: &Agreement, one: &str, words: &Words) -> Table {
+    let (result, icc, chance) =
+        (&found.reliability, &found.reliability.icc, &found.reliability.chance_corrected);
+    let panel = if result.ratings == result.cases * result.raters {
+        format!("all {} {one}s", result.raters)
+    } else {
+        "a case's scores".into()
     };
-    let row = |(_, (name, estimate, meaning)): (usize, (String, &Estimate, String))| {
-        [name, value(estimate, coefficient), interval(estimate, coefficient), meaning]
+    let mut rows: Vec<(String, &Estimate, String)> = vec![(
+        format!("Krippendorff's alpha ({})", result.level),
+        &result.alpha,
+        "agreement beyond chance; 1 is perfect".into(),
+    )];
+    let mut add =
+        |name: &str, estimate, meaning: String| rows.push((name.to_owned(), estimate, meaning));
+    if result.level == Level::Nominal || result.has_dominant_label() {
+        add("Raw agreement", &chance.raw_agreement, format!("share of pairs of {one}s who match"));
+        add("Gwet's AC1", &chance.gwet_ac1, "beyond chance, unmoved by rare labels".into());
+        add("Fleiss' kappa", &chance.fleiss_kappa, "beyond chance, much like alpha".into());
+    }
+    match (&result.cohen_kappa, result.level) {
+        (Some(kappa), Level::Nominal) => {
+            add("Cohen's kappa", &kappa.unweighted, "beyond chance, for this pair".into())
+        }
+        (Some(kappa), _) => add(
+            "Cohen's kappa (quadratic)",
+            &kappa.quadratic,
+            "the same, with credit for near misses".into(),
+        ),
+        (None, _) => {}
+    }
+    if result.level != Level::Nominal && result.alpha.value.is_some() {
+        add("ICC(2,1)", &icc.single, format!("share of one {one}'s score that is real"));
+        add("ICC(2,k)", &icc.average, format!("the same for the mean of {panel}"));
+    }
+    if result.cronbach_alpha.value.is_some() && result.level != Level::Nominal {
+        add(
+            "Cronbach's alpha",
+            &result.cronbach_alpha,
+            format!("the same, forgiving a {one}'s offset"),
+        );
+    }
+    if let Some(decisions) = &result.decision_consistency {
+        add(
+            "Decision consistency",
+            &decisions.consistency,
+            format!("all {one}s agree on passing at {}", decisions.cutpoint),
+        );
+        add("Decision kappa", &decisions.kappa, "pairs agree on it, beyond chance".into());
+    }
+    if let Some(stability) = &found.stability {
+        add(
+            "Stability",
+            &stability.pooled.within_judges,
+            format!("alpha between runs of one {one}"),
+        );
+        add(
+            "Agreement of means",
+            &stability.pooled.between_judge_means,
+            "alpha once runs are averaged".into(),
+        );
+    }
+    let row = |(name, estimate, meaning): (String, &Estimate, String)| {
+        [
+            name,
+            value(estimate, coefficient),
+            interval(estimate, coefficient),
+            estimate.undefined.clone().unwrap_or(meaning),
+        ]
     };
     Table::new(["Measure"])
         .numeric("Value")
         .numeric(&words.interval)
         .text("Meaning")
-        .rows(rows.into_iter().enumerate().filter(shown).map(row))
+        .rows(rows.into_iter().map(row))
 }
 
-fn basis(found: &Agreement) -> String {
+fn basis(found: &Agreement, one: &str) -> String {
     let result = &found.reliability;
     let mut text =
         format!("From {} of {}", counted(result.ratings, "score"), counted(result.cases, "case"));
     if found.unit.len() > 1 {
         text += &format!(" (each `{}`)", found.unit.join("` × `"));
     }
-    text += &format!(" by {} {}s.", count(result.raters), found.repeats);
+    text += &format!(" by {} {one}s.", count(result.raters));
     if result.icc.estimator == Estimator::Reml && result.icc.single.value.is_some() {
         text += " The panel has gaps, so the ICCs come from REML variance components and no case is dropped.";
     }
-    if found.repeats == Role::Rater && result.alpha.value >= Some(TENTATIVE) {
-        text += " Agreement is not validity: raters can share a mistake.";
+    if found.repeats == Role::Rater && result.alpha.value > Some(0.0) {
+        text += &format!(" Agreement is not validity: {one}s can share a mistake.");
     }
     text
 }
 
-fn fixes(found: &Agreement, standing: Standing) -> Vec<(Tone, String)> {
-    let (one, icc, tone) = (found.repeats, &found.reliability.icc, standing.tone());
+fn fixes(found: &Agreement, standing: Standing, one: &str) -> Vec<(Tone, String)> {
+    let (icc, tone) = (&found.reliability.icc, standing.tone());
     let mut fixes = Vec::new();
     match standing {
         Standing::Reliable => {}
@@ -109,18 +168,34 @@ fn fixes(found: &Agreement, standing: Standing) -> Vec<(Tone, String)> {
             if let Some(average) = icc.average.value.filter(|&average| average >= RELIABLE) {
                 fixes.push((tone, format!("Report the mean of all {one}s, never one {one}'s score: the mean's reliability is {}.", brief(average))));
             }
-            let remedy = match one {
-                Role::Run => {
-                    "Make runs repeatable (a lower temperature, a fixed seed), or average more of them."
-                }
+            if let Some(needed) = found
+                .reliability
+                .raters_needed
+                .value
+                .filter(|&needed| needed > icc.ratings_per_case)
+            {
+                fixes.push((
+                    tone,
+                    format!(
+                        "Average {} {one}s for each case: that many reach a reliability of 0.8.",
+                        count(needed as usize)
+                    ),
+                ));
+            }
+            fixes.extend(raters::fixes(found, one).into_iter().map(|fix| (tone, fix)));
+            let remedy = match found.repeats {
+                Role::Run => "Make runs repeatable, with a lower temperature or a fixed seed.",
                 Role::Prompt => {
-                    "The wording changes the scores, so average over several prompts and report their spread."
+                    "The wording changes the scores, so report their spread over prompts."
                 }
-                _ => {
-                    "Sharpen the rubric, with an example for each score, and read the cases where the raters differ."
-                }
+                _ => "Sharpen the rubric, with an example for each score.",
             };
-            fixes.push((tone, remedy.into()));
+            let disputed =
+                listed(found.disputed.iter().take(3).map(|dispute| format!("`{}`", dispute.case)));
+            fixes.push((
+                tone,
+                format!("{remedy} Start by reading where the {one}s differ most: {disputed}."),
+            ));
         }
     }
     if let Some((single, consistent)) = icc

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use ai_core::Estimate;
 use ai_report::Tone;
 use ai_report::format::{count, fixed, listed};
-use indexmap::IndexMap;
 
 use crate::{Command, Outcome, Role};
 
@@ -42,9 +41,17 @@ impl Words {
     pub fn one(&self, factor: &str) -> String {
         match self.role(factor) {
             _ if is_noun(factor) => factor.to_lowercase(),
-            Some(role) => role.to_string(),
-            None => format!("`{factor}` value"),
+            Some(role) if Role::IDENTIFYING.contains(&role) => role.to_string(),
+            _ => format!("`{factor}` value"),
         }
+    }
+
+    /// The noun for whatever column has a role.
+    pub fn of_role(&self, role: Role) -> String {
+        self.roles
+            .iter()
+            .find(|(_, known)| **known == role)
+            .map_or_else(|| role.to_string(), |(factor, _)| self.one(factor))
     }
 
     pub fn many(&self, factor: &str) -> String {
@@ -59,9 +66,18 @@ impl Words {
         )
     }
 
-    /// A design, as in `3 judges and 2 runs`.
-    pub fn sizes(&self, sizes: &IndexMap<String, u64>) -> String {
-        listed(sizes.iter().map(|(facet, &size)| self.count(size, facet)))
+    /// A facet's size, as in `3 raters for each task`. A size that is nearly whole is rounded.
+    pub fn size(&self, size: f64, facet: &str, parents: &[String]) -> String {
+        let number = if (size - size.round()).abs() < 0.05 {
+            self.count(size.round() as u64, facet)
+        } else {
+            format!("{} {}", fixed(size, 1), self.many(facet))
+        };
+        if parents.is_empty() {
+            number
+        } else {
+            format!("{number} for each {}", listed(parents.iter().map(|parent| self.one(parent))))
+        }
     }
 }
 
@@ -118,12 +134,9 @@ pub(super) fn capitalised(text: &str) -> String {
 
 /// A coefficient in a sentence. One just short of the bar, or of 1, is not rounded up to it.
 pub(super) fn brief(value: f64) -> String {
-    fixed(
-        if (0.795..0.8).contains(&value) || (0.995..1.0).contains(&value) {
-            value - 0.005
-        } else {
-            value
-        },
-        2,
-    )
+    match value {
+        _ if (0.99..1.0).contains(&value) => format!("{}", (value * 1e4).floor() / 1e4),
+        _ if (0.795..0.8).contains(&value) => "0.79".into(),
+        _ => fixed(value, 2),
+    }
 }

@@ -6,8 +6,9 @@ mod set;
 use std::collections::BTreeMap;
 
 use ai_core::{Inference, Progress};
+use ai_dif::ScaleBy;
 use ai_gtheory::{Coefficient, Interactions};
-use ai_io::{Decimal, Reader};
+use ai_io::{Decimal, Reader, TextFile};
 use ai_reliability::Level;
 use serde::Deserialize;
 
@@ -42,6 +43,8 @@ pub struct Spec {
     pub design: DesignSpec,
     /// The questions of a D-study.
     pub plan: PlanSpec,
+    /// How groups are compared.
+    pub groups: GroupSpec,
     /// Hears of progress on long work.
     pub progress: Progress,
 }
@@ -84,6 +87,26 @@ pub struct PlanSpec {
     pub maximums: Vec<(String, u64)>,
 }
 
+/// How groups are compared.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GroupSpec {
+    /// The group that others are compared with. The default is the largest.
+    pub reference: Option<String>,
+    /// The one group to compare. The default is every other.
+    pub focal: Option<String>,
+    /// Columns that each hold an outside rating of quality.
+    pub conditioners: Vec<String>,
+    /// A table of cases and their quality, which those columns are then taken from.
+    pub conditioner_file: Option<TextFile>,
+    /// The number of bins that Mantel-Haenszel matches on. The default is exact values.
+    pub strata: Option<usize>,
+    /// The raters who are people.
+    pub humans: Vec<String>,
+    /// The slope that linking divides by.
+    pub scale_by: ScaleBy,
+}
+
 /// A condition on rows. A row is kept if it equals one of the values wanted for each column, and
 /// none of those unwanted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -116,6 +139,18 @@ pub enum LabelCase {
     Keep,
     /// They are one label.
     Ignore,
+}
+
+impl PlanSpec {
+    /// Every facet that is given a size, a bound or a cost.
+    pub(crate) fn facets(&self) -> impl Iterator<Item = &String> {
+        let bounds = self.minimums.iter().chain(&self.maximums).map(|(name, _)| name);
+        self.sizes
+            .iter()
+            .map(|(name, _)| name)
+            .chain(bounds)
+            .chain(self.costs.iter().map(|(name, _)| name))
+    }
 }
 
 impl Spec {

@@ -23,11 +23,15 @@ pub enum Role {
     Perturbation,
     /// The unit that cases were sampled in, such as a document.
     Cluster,
+    /// The kind of case or person that may be treated unfairly.
+    Group,
+    /// One question of a test that each case answers. Only `scoring-bias` has it.
+    Item,
 }
 
 impl Role {
     /// Every role.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Case,
         Self::Score,
         Self::Rater,
@@ -36,6 +40,8 @@ impl Role {
         Self::Run,
         Self::Perturbation,
         Self::Cluster,
+        Self::Group,
+        Self::Item,
     ];
 
     /// The roles whose combination is a cell.
@@ -53,6 +59,8 @@ impl Role {
             Self::Run => &["run", "epoch", "trial", "seed", "occasion", "repeat"],
             Self::Perturbation => &["perturbation", "condition"],
             Self::Cluster => &["cluster"],
+            Self::Group => &["group", "stratum"],
+            Self::Item => &["item"],
         }
     }
 

@@ -97,6 +97,12 @@ impl Spec {
             "objects" => self.plan.objects = Some(whole(value)?),
             "min" => self.plan.minimums.extend(assignments(value, "judge=2", whole)?),
             "max" => self.plan.maximums.extend(assignments(value, "judge=5", whole)?),
+            "reference" => self.groups.reference = Some(value.to_owned()),
+            "focal" => self.groups.focal = Some(value.to_owned()),
+            "conditioner" => self.groups.conditioners.extend(list(value)?),
+            "strata" => self.groups.strata = Some(whole(value)?),
+            "humans" => self.groups.humans.extend(list(value)?),
+            "scale-by" => self.groups.scale_by = choice(value)?,
             role => self
                 .roles
                 .entry(Role::named(role).ok_or("there is no such option")?)

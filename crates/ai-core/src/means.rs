@@ -1,0 +1,128 @@
+//! Means and proportions, with intervals at the unit that was sampled.
+
+use crate::distribution::{normal_quantile, t_quantile};
+use crate::{Confidence, Estimate};
+
+/// A mean over cases, accumulated one independent unit at a time: a case, or a cluster of them.
+/// Give it values near zero, such as standardised scores.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mean {
+    units: f64,
+    cases: f64,
+    total: f64,
+    /// The sums over units of size², size × total and total².
+    moments: [f64; 3],
+}
+
+impl Mean {
+    /// Adds a unit of `size` cases whose values sum to `total`. An empty one is ignored.
+    #[inline]
+    pub fn add(&mut self, size: f64, total: f64) {
+        self.units += f64::from(size > 0.0);
+        self.cases += size;
+        self.total += total;
+        self.moments = [
+            self.moments[0] + size * size,
+            self.moments[1] + size * total,
+            self.moments[2] + total * total,
+        ];
+    }
+
+    /// The number of cases.
+    pub fn cases(&self) -> f64 {
+        self.cases
+    }
+
+    /// The number of independent units.
+    pub fn units(&self) -> f64 {
+        self.units
+    }
+
+    /// The mean; NaN without cases.
+    pub fn value(&self) -> f64 {
+        self.total / self.cases
+    }
+
+    /// Its cluster-robust standard error; NaN with fewer than two units.
+    pub fn se(&self) -> f64 {
+        let (mean, [sizes, products, totals]) = (self.value(), self.moments);
+        let squares = totals - 2.0 * mean * products + mean * mean * sizes;
+        ((if squares > 1e-13 * totals { squares } else { 0.0 }) * self.units / (self.units - 1.0))
+            .sqrt()
+            / self.cases
+    }
+
+    /// The mean with Student's interval.
+    pub fn estimate(&self, confidence: Confidence) -> Estimate {
+        let margin = t_quantile(1.0 - confidence.tail(), self.units - 1.0) * self.se();
+        let interval = (self.value() - margin, self.value() + margin);
+        Estimate::or_undefined(self.value(), "there are no cases")
+            .with_se(self.se())
+            .with_interval(interval, "t")
+    }
+
+    /// The mean of values from 0 to 1, with Wilson's interval. With clusters, that is for the
+    /// number of independent cases that would be as precise.
+    pub fn proportion(&self, confidence: Confidence) -> Estimate {
+        let (p, z) = (self.value(), normal_quantile(1.0 - confidence.tail()));
+        let (n, method) = if self.units < self.cases {
+            let by_spread = p * (1.0 - p) / self.se().powi(2)
+                * (z / t_quantile(confidence.tail(), self.units - 1.0)).powi(2);
+            (
+                if by_spread.is_nan() { self.units } else { by_spread.min(self.cases) },
+                "Wilson, with clusters",
+            )
+        } else {
+            (self.cases, "Wilson")
+        };
+        let (centre, margin) =
+            (p + z * z / (2.0 * n), z * (p * (1.0 - p) / n + (z / (2.0 * n)).powi(2)).sqrt());
+        let limit = |edge: f64| (edge / (1.0 + z * z / n)).clamp(0.0, 1.0);
+        let interval = (limit(centre - margin), limit(centre + margin));
+        Estimate::or_undefined(p, "there are no cases")
+            .with_se(self.se())
+            .with_interval(interval, method)
+            .covering_value()
+    }
+
+    /// The mean of `values`, each given with its cluster. A cluster's values must be adjacent.
+    pub fn of_runs(values: impl IntoIterator<Item = (u32, f64)>) -> Self {
+        let (mut mean, mut open) = (Self::default(), (u32::MAX, 0.0, 0.0));
+        for (cluster, value) in values {
+            if cluster != open.0 {
+                mean.add(open.1, open.2);
+                open = (cluster, 0.0, 0.0);
+            }
+            open = (cluster, open.1 + 1.0, open.2 + value);
+        }
+        mean.add(open.1, open.2);
+        mean
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn none_of_twenty_five_has_wilsons_interval() {
+        let (lower, upper) = Mean::of_runs((0..25).map(|case| (case, 0.0)))
+            .proportion(Confidence::P95)
+            .interval()
+            .unwrap();
+        assert!(lower == 0.0 && (upper - 0.1331923).abs() < 1e-7);
+    }
+
+    #[test]
+    fn copies_within_a_cluster_add_no_precision() {
+        let value = |cluster: u32| f64::from(cluster % 3);
+        let (once, copied) = (
+            Mean::of_runs((0..30).map(|case| (case, value(case)))),
+            Mean::of_runs((0..300).map(|case| (case / 10, value(case / 10)))),
+        );
+        assert!(
+            (once.se() - (20.0f64 / 29.0 / 30.0).sqrt()).abs() < 1e-12
+                && (once.se() - copied.se()).abs() < 1e-12
+        );
+    }
+}

@@ -1,0 +1,59 @@
+use ai_core::ScoreError;
+
+/// Why a test of bias could not be run.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The scores cannot be used.
+    #[error(transparent)]
+    Scores(#[from] ScoreError),
+    /// Two scores are for the same cell.
+    #[error(
+        "the scores at indices {first} and {second} are for the same cell; keep one, or average them"
+    )]
+    DuplicateCell {
+        /// The index of the first.
+        first: usize,
+        /// The index of the second.
+        second: usize,
+    },
+    /// A case has two values of something that it can have only one of.
+    #[error(
+        "the rows at indices {first} and {second} are for one case but differ in {what}; give each case one"
+    )]
+    SplitCase {
+        /// `group` or `cluster`.
+        what: &'static str,
+        /// The index of one row.
+        first: usize,
+        /// The index of the other.
+        second: usize,
+    },
+    /// The data is too thin for the test.
+    #[error("{0}")]
+    TooLittleData(String),
+    /// The inputs contradict each other.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+pub(crate) fn same_lengths(
+    rows: usize,
+    others: impl IntoIterator<Item = usize>,
+) -> Result<(), Error> {
+    match others.into_iter().find(|&other| other != rows) {
+        Some(other) => Err(Error::Invalid(format!(
+            "the inputs have {other} and {rows} rows; give one of each for every score"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The level of `outer` that each case lies in.
+pub(crate) fn of_each_case(
+    case: &ai_core::Factor,
+    outer: &ai_core::Factor,
+    what: &'static str,
+) -> Result<Vec<u32>, Error> {
+    case.parents_in(outer).map_err(|(first, second)| Error::SplitCase { what, first, second })
+}

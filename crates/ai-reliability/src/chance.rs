@@ -1,0 +1,115 @@
+//! Agreement corrected for chance, for any number of raters and any gaps (Gwet, 2014).
+
+use ai_core::{Estimate, Inference};
+use serde::Serialize;
+
+use crate::multisets::{Multisets, Spread, equal_pairs};
+use crate::{Level, Ratings};
+
+/// With more distinct numbers than this, two raters hardly ever give the very same one.
+const MOST_CATEGORIES: usize = 101;
+pub(crate) const NO_VARIETY: &str =
+    "every score is the same, so agreement cannot be told from chance";
+pub(crate) const NO_ORDER: &str = "categories without an order have no distances";
+
+/// How often raters give the same label, raw and corrected for chance.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ChanceCorrected {
+    /// The share of pairs of ratings of one case that are equal.
+    pub raw_agreement: Estimate,
+    /// Fleiss' kappa. Like alpha, it is low when one label dominates, however rare disagreement is.
+    pub fleiss_kappa: Estimate,
+    /// Gwet's AC1, which stays high in that case.
+    pub gwet_ac1: Estimate,
+    /// Gwet's AC2, with quadratic weights on the values.
+    pub gwet_ac2: Estimate,
+    /// The share of ratings with the commonest label.
+    pub dominant_share: f64,
+}
+
+/// Estimates raw agreement, Fleiss' kappa and Gwet's AC1 and AC2. The categories are the scores
+/// that occur. Matches irrCAC; see `fixtures/reliability.json`.
+pub fn chance_corrected(ratings: &Ratings, level: Level, inference: &Inference) -> ChanceCorrected {
+    estimate(ratings, &Multisets::new(ratings), level, inference)
+}
+
+pub(crate) fn estimate(
+    ratings: &Ratings,
+    sets: &Multisets,
+    level: Level,
+    inference: &Inference,
+) -> ChanceCorrected {
+    let mut totals = vec![0.0; ratings.values.len()];
+    sets.iter()
+        .zip(sets.bootstrap.observed())
+        .for_each(|(codes, count)| codes.iter().for_each(|&code| totals[code as usize] += count));
+    let dominant_share = totals.iter().copied().fold(0.0, f64::max) / ratings.value.len() as f64;
+    let categories = totals.len();
+    let [raw_agreement, fleiss_kappa, gwet_ac1, mut gwet_ac2] =
+        if categories > MOST_CATEGORIES && level != Level::Nominal {
+            std::array::from_fn(|_| {
+                Estimate::undefined("the scores are continuous, so exact matches mean little")
+            })
+        } else {
+            let values = ratings.standard_values();
+            let squared_range = (values[categories - 1] - values[0]).powi(2);
+            let q = categories as f64;
+            let all_weights = q * q
+                - 2.0 * q * Spread::of(&Vec::from_iter(0..categories as u32), &values).squares
+                    / squared_range;
+            let matches: Vec<[f64; 2]> = sets
+                .iter()
+                .map(|codes| {
+                    [
+                        equal_pairs(codes),
+                        1.0 - 2.0 * Spread::of(codes, &values).variance() / squared_range,
+                    ]
+                })
+                .collect();
+            let all = sets.bootstrap.run(inference, |counts| {
+                let (mut shares, mut cases, mut paired, mut equal, mut near) =
+                    (vec![0.0; categories], 0.0, 0.0, 0.0, 0.0);
+                for ((codes, matches), &count) in sets.iter().zip(&matches).zip(counts) {
+                    let share = count / codes.len() as f64;
+                    codes.iter().for_each(|&code| shares[code as usize] += share);
+                    cases += count;
+                    if codes.len() > 1 {
+                        (paired, equal, near) =
+                            (paired + count, equal + count * matches[0], near + count * matches[1]);
+                    }
+                }
+                let alike: f64 = shares.iter().map(|share| (share / cases).powi(2)).sum();
+                let corrected = |observed: f64, chance: f64| {
+                    if chance < 1.0 - 1e-12 {
+                        (observed / paired - chance) / (1.0 - chance)
+                    } else {
+                        f64::NAN
+                    }
+                };
+                let unlike = (1.0 - alike) / (q - 1.0);
+                [
+                    equal / paired,
+                    corrected(equal, alike),
+                    corrected(equal, unlike),
+                    corrected(near, unlike * all_weights / q),
+                ]
+            });
+            all.map(|replicates| replicates.to_estimate(NO_VARIETY).within(-1.0, 1.0))
+        };
+    if !ratings.has_distances(level) {
+        gwet_ac2 = Estimate::undefined(NO_ORDER);
+    }
+    let (gwet_ac1, gwet_ac2) = if categories > 1 {
+        (gwet_ac1, gwet_ac2)
+    } else {
+        (fleiss_kappa.clone(), fleiss_kappa.clone())
+    };
+    ChanceCorrected {
+        raw_agreement: raw_agreement.within(0.0, 1.0),
+        fleiss_kappa,
+        gwet_ac1,
+        gwet_ac2,
+        dominant_share,
+    }
+}

@@ -1,0 +1,56 @@
+use std::fmt;
+
+use serde::Serialize;
+
+/// A question to put to the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Command {
+    /// Can I trust this eval? Runs every analysis that the columns support.
+    Audit,
+    /// Do the raters, or the repeated runs, agree?
+    Reliability,
+    /// Where does the variance come from?
+    GStudy,
+    /// How many of each facet do I need, and what is the cheapest design?
+    DStudy,
+    /// Is the same quality scored differently for one group?
+    Dif,
+    /// Does an AI scorer shift item difficulty by group, against human scoring?
+    ScoringBias,
+}
+
+impl Command {
+    /// Every command.
+    pub const ALL: [Self; 6] =
+        [Self::Audit, Self::Reliability, Self::GStudy, Self::DStudy, Self::Dif, Self::ScoringBias];
+
+    /// Its name on the command line and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Audit => "audit",
+            Self::Reliability => "reliability",
+            Self::GStudy => "gstudy",
+            Self::DStudy => "dstudy",
+            Self::Dif => "dif",
+            Self::ScoringBias => "scoring-bias",
+        }
+    }
+
+    /// Whether this command includes that analysis.
+    pub(crate) fn runs(self, analysis: Self) -> bool {
+        self == analysis || self == Self::Audit
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Serialize for Command {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
