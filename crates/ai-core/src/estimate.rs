@@ -96,6 +96,12 @@ impl Estimate {
         )
     }
 
+    /// The estimate of `origin + unit × x`, for a positive unit.
+    #[must_use]
+    pub fn rescaled(&self, origin: f64, unit: f64) -> Self {
+        self.map(|value| origin + unit * value).with_se(self.se.map_or(f64::NAN, |se| unit * se))
+    }
+
     /// Both confidence limits, if there are two.
     pub fn interval(&self) -> Option<(f64, f64)> {
         self.lower.zip(self.upper)

@@ -26,6 +26,12 @@ impl Confidence {
         self.0
     }
 
+    /// The level at which this many intervals hold together at this one, by Bonferroni's rule.
+    #[must_use]
+    pub fn shared_among(self, intervals: usize) -> Self {
+        Self(1.0 - (1.0 - self.0) / intervals.max(1) as f64)
+    }
+
     /// The probability outside each limit: 0.025 at 95%.
     pub fn tail(self) -> f64 {
         (1.0 - self.0) / 2.0

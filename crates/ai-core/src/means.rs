@@ -28,6 +28,21 @@ impl Mean {
         ];
     }
 
+    /// Adds `count` independent cases that each have this value.
+    #[inline]
+    pub fn add_cases(&mut self, count: f64, value: f64) {
+        let total = count * value;
+        (self.units, self.cases, self.total) =
+            (self.units + count, self.cases + count, self.total + total);
+        self.moments =
+            [self.moments[0] + count, self.moments[1] + total, self.moments[2] + total * value];
+    }
+
+    /// The share of `hits` among independent `cases`.
+    pub fn of_counts(hits: f64, cases: f64) -> Self {
+        Self { units: cases, cases, total: hits, moments: [cases, hits, hits] }
+    }
+
     /// The number of cases.
     pub fn cases(&self) -> f64 {
         self.cases

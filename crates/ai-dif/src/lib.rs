@@ -4,8 +4,10 @@
 //!   measure of quality.
 //! - [`scoring_bias`] and [`scoring_bias_from_responses`] test whether an AI scorer shifts the
 //!   difficulty of items by group, against human scoring.
+//! - [`fairness`] measures disparities in outcomes and errors, whatever their cause.
 //!
 //! ```
+
 //! use ai_dif::{Factor, Inference, Panel, dif};
 //!
 //! // Rater 0 gives group 1 an extra point.
@@ -22,6 +24,7 @@
 
 mod dif;
 mod error;
+mod fairness;
 mod irt;
 mod linear;
 mod ordinal;
@@ -33,6 +36,7 @@ pub use dif::{
     Side, Verdict, dif,
 };
 pub use error::Error;
+pub use fairness::{Fairness, Gap, GroupCalibration, GroupRates, Outcomes, fairness};
 pub use irt::{
     Calibration, Entry, Item, ItemShift, Linked, Linking, Responses, ScaleBy, ScoringBias,
     ScoringOptions, Status, calibrate, link, scoring_bias, scoring_bias_from_responses,

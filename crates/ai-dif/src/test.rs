@@ -61,7 +61,6 @@ impl Wald {
 
     /// The same test of an estimate in other units.
     pub(crate) fn scaled(self, unit: f64) -> Self {
-        let se = self.estimate.se.map_or(f64::NAN, |se| se * unit);
-        Self { estimate: self.estimate.map(|value| value * unit).with_se(se), ..self }
+        Self { estimate: self.estimate.rescaled(0.0, unit), ..self }
     }
 }

@@ -118,11 +118,8 @@ pub(crate) fn estimate(
         "with this much data, it is found only for the raters who agree least"
     };
     let summary = |(tally, cronbach_without): (&Tally, Estimate)| {
-        let in_units = |mean: &Mean, origin: f64| {
-            mean.estimate(confidence)
-                .map(|value| origin + value * scale.unit)
-                .with_se(mean.se() * scale.unit)
-        };
+        let in_units =
+            |mean: &Mean, origin: f64| mean.estimate(confidence).rescaled(origin, scale.unit);
         RaterSummary {
             ratings: tally.scores.count() as usize,
             mean: numeric(in_units(&tally.means[0], scale.origin)),

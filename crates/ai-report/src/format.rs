@@ -81,6 +81,12 @@ pub fn estimate(estimate: &Estimate, style: impl Fn(f64) -> String) -> String {
     }
 }
 
+/// A bar of `width` characters, filled to a share from 0 to 1.
+pub fn bar(share: f64, width: usize) -> String {
+    let filled = (share.clamp(0.0, 1.0) * width as f64).round() as usize;
+    "█".repeat(filled) + &"░".repeat(width - filled)
+}
+
 /// Items joined as in a sentence: `a, b and c`.
 pub fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();

@@ -11,11 +11,13 @@
 //! assert!(markdown.contains(r"| \<b\> | 3.5 |"));
 //! ```
 
+mod dashboard;
 mod document;
 mod escape;
 pub mod format;
 mod markdown;
 mod text;
 
+pub use dashboard::{Dashboard, DashboardError, Module, ModuleScore, grade};
 pub use document::{Block, Document, Section, Table, Tone};
 pub use escape::printable;

@@ -6,7 +6,7 @@ use aieval::io::TextFile;
 use aieval::{Command, Demo, Role, Spec};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use crate::options::{GROUPS, Group, INTERVALS, about};
+use crate::options::{GROUPS, Group, INTERVALS, MODULES, WEIGHTS, about};
 
 pub fn command_line() -> clap::Command {
     clap::Command::new("aieval")
@@ -17,13 +17,15 @@ pub fn command_line() -> clap::Command {
         .arg_required_else_help(true)
         .max_term_width(110)
         .subcommands(Command::ALL.map(analysis))
-        .subcommand(demo())
+        .subcommand(dashboard()).subcommand(demo())
 }
 
 fn analysis(command: Command) -> clap::Command {
     let (question, example) = about(command);
     let takes = |group: &&Group| {
-        (command == Command::Audit && group.commands != [Command::ScoringBias])
+        (command == Command::Audit
+            && ![Command::ScoringBias, Command::Dashboard]
+                .contains(group.commands.first().unwrap_or(&command)))
             || group.commands.is_empty()
             || group.commands.contains(&command)
     };
@@ -34,15 +36,34 @@ fn analysis(command: Command) -> clap::Command {
         .arg(files.help(
             "CSV, TSV, JSON Lines or a JSON array with a row for each score; - is standard input",
         ))
-        .args(
-            Role::ALL
-                .into_iter()
-                .filter(|&role| role != Role::Item || command == Command::ScoringBias)
-                .map(role),
-        )
+        .args(Role::ALL.into_iter().filter(|&role| reads(command, role)).map(role))
         .args(GROUPS.iter().filter(takes).flat_map(settings))
         .mut_args(|arg| if arg.get_id() == "design" { arg.conflicts_with("facets") } else { arg })
         .args(output())
+}
+
+fn dashboard() -> clap::Command {
+    let (question, example) = about(Command::Dashboard);
+    let command = clap::Command::new(Command::Dashboard.name())
+        .about(question)
+        .after_help(format!("Example:\n  aieval dashboard {example}"));
+    command
+        .arg_required_else_help(true)
+        .args(settings(&MODULES))
+        .args(settings(&WEIGHTS))
+        .args(output())
+}
+
+/// Whether a command has any use for a role.
+fn reads(command: Command, role: Role) -> bool {
+    let readers: &[Command] = match role {
+        Role::Item => return command == Command::ScoringBias,
+        Role::Outcome | Role::Confidence => &[Command::Calibration, Command::Fairness],
+        Role::Predicted => &[Command::Fairness],
+        Role::Verdict | Role::Citation | Role::Claim | Role::Passage => &[Command::Hallucination],
+        _ => return true,
+    };
+    command == Command::Audit || readers.contains(&command)
 }
 
 fn demo() -> clap::Command {
@@ -62,9 +83,13 @@ fn demo() -> clap::Command {
 }
 
 fn role(role: Role) -> Arg {
-    let several =
-        if role == Role::Score { "Several give a result each" } else { "Several make one key" };
-    let help = format!("{several} [default: a column called {}]", role.headers().join(", "));
+    let what = match role {
+        Role::Score => "Several give a result each",
+        Role::Cluster | Role::Group | Role::Item => "Several make one key",
+        _ if Role::IDENTIFYING.contains(&role) => "Several make one key",
+        _ => "One column",
+    };
+    let help = format!("{what} [default: a column called {}]", role.headers().join(", "));
     Arg::new(role.name())
         .long(role.name())
         .value_name("COLUMNS")
@@ -117,6 +142,8 @@ pub fn spec(matches: &ArgMatches) -> Result<Spec, aieval::Error> {
             // No column is called `quality.csv`, and no file is likely to be called `quality`.
             if name == "conditioner" && value.contains(['.', '/']) && Path::new(value).is_file() {
                 spec.groups.conditioner_file = Some(TextFile::read(value)?);
+            } else if name == "sources" {
+                spec.outcomes.sources = Some(TextFile::read(value)?);
             } else {
                 spec.set(name, value)?;
             }

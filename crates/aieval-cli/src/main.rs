@@ -40,22 +40,28 @@ fn execute(matches: &ArgMatches) -> Result<()> {
     }
     match Command::ALL.into_iter().find(|command| command.name() == name) {
         Some(command) => analyse(command, matches),
+        None if name == Command::Dashboard.name() => {
+            let outcome = aieval::dashboard(&arguments::spec(matches)?)?;
+            Destination::new(matches, &[])?.write(&outcome, || outcome.document())
+        }
         None => demo(matches),
     }
 }
 
 fn analyse(command: Command, matches: &ArgMatches) -> Result<()> {
     let paths: Vec<&PathBuf> = matches.get_many("FILE").into_iter().flatten().collect();
-    let conditioners: Vec<PathBuf> = matches
-        .try_get_many::<String>("conditioner")
-        .ok()
-        .flatten()
-        .into_iter()
-        .flatten()
-        .map(PathBuf::from)
-        .collect();
+    let named = |option| {
+        matches
+            .try_get_many::<String>(option)
+            .ok()
+            .flatten()
+            .into_iter()
+            .flatten()
+            .map(PathBuf::from)
+    };
+    let others: Vec<PathBuf> = named("conditioner").chain(named("sources")).collect();
     let destination =
-        Destination::new(matches, &paths.iter().copied().chain(&conditioners).collect::<Vec<_>>())?;
+        Destination::new(matches, &paths.iter().copied().chain(&others).collect::<Vec<_>>())?;
     let mut spec = arguments::spec(matches)?;
     let spinner = Spinner::start();
     spec.progress = spinner.progress();

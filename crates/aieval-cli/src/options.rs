@@ -168,8 +168,88 @@ pub const GROUPS: &[Group] = &[
             ),
         ],
     },
+    Group {
+        heading: "Outcomes",
+        commands: &[Command::Calibration, Command::Fairness, Command::Hallucination],
+        settings: &[once(
+            "positive",
+            "LABEL",
+            "The label that counts as 1, in a column of two labels",
+        )],
+    },
+    Group {
+        heading: "Confidence",
+        commands: &[Command::Calibration, Command::Fairness],
+        settings: &[
+            once("bins", "N", "The number of bins [default: 10]"),
+            once(
+                "binning",
+                "uniform|quantile",
+                "Bins of equal width, or of equal count [default: uniform]",
+            ),
+        ],
+    },
+    Group {
+        heading: "Confidence",
+        commands: &[Command::Calibration],
+        settings: &[once(
+            "central",
+            "SHARE",
+            "Without a confidence column, the share of repeated outputs that an interval holds [default: 0.9]",
+        )],
+    },
+    Group {
+        heading: "Outcomes",
+        commands: &[Command::Fairness],
+        settings: &[once(
+            "threshold",
+            "X",
+            "A numeric decision, or else the confidence, is positive from X up",
+        )],
+    },
+    Group {
+        heading: "Perturbations",
+        commands: &[Command::Robustness],
+        settings: &[
+            once(
+                "baseline",
+                "NAME",
+                "The unperturbed condition [default: baseline, original, clean, control or none]",
+            ),
+            once("tolerance", "X", "The largest change in a number that is no flip [default: 0]"),
+        ],
+    },
+    Group {
+        heading: "Citations",
+        commands: &[Command::Hallucination],
+        settings: &[once("sources", "FILE", "The sources that exist, one a line")],
+    },
+    WEIGHTS,
+    MODULES,
     INTERVALS,
 ];
+
+pub const WEIGHTS: Group = Group {
+    heading: "Dashboard",
+    commands: &[Command::Audit],
+    settings: &[many(
+        "weights",
+        "MODULE=X,...",
+        "Relative weights, as in reliability=2,fairness=1 [default: equal]",
+    )],
+};
+
+pub const MODULES: Group = Group {
+    heading: "Scores, from 0 to 1 where 1 is best",
+    commands: &[Command::Dashboard],
+    settings: &[
+        once("reliability", "X", "Such as alpha or an ICC"),
+        once("fairness", "X", "Such as 1 less the largest gap"),
+        once("robustness", "X", "Such as the stress test's index"),
+        once("calibration", "X", "Such as 1 less the ECE"),
+        once("hallucination", "X", "Such as 1 less the share unsupported"),
+    ],
+};
 
 /// What a command answers, and a way to call it.
 pub fn about(command: Command) -> (&'static str, &'static str) {
@@ -193,6 +273,26 @@ pub fn about(command: Command) -> (&'static str, &'static str) {
         Command::ScoringBias => (
             "Does an AI scorer shift item difficulty by group, against human scoring?",
             "responses.csv --case student --score human,ai",
+        ),
+        Command::Calibration => (
+            "Does stated confidence match outcomes?",
+            "answers.csv --outcome correct --confidence stated --by model",
+        ),
+        Command::Fairness => (
+            "Do outcomes and errors differ between groups?",
+            "loans.csv --group sex,race --predicted risk --threshold 0.5",
+        ),
+        Command::Robustness => (
+            "Do outputs survive perturbation and paraphrase?",
+            "outputs.csv --baseline clean --tolerance 0.5",
+        ),
+        Command::Hallucination => (
+            "How many claims are unsupported, and how many citations invented?",
+            "claims.csv --cluster answer --sources dois.txt",
+        ),
+        Command::Dashboard => (
+            "One index from five module scores that you supply",
+            "--reliability 0.85 --fairness 0.9 --calibration 0.7",
         ),
         _ => (
             "Can I trust this eval? Runs every analysis that the columns support",

@@ -17,6 +17,8 @@
 //!
 //! Each crate is re-exported behind a feature of its name, for use on slices without any file.
 
+#[cfg(feature = "calibration")]
+pub use ai_calibration as calibration;
 pub use ai_core::{Caveat, Confidence, Estimate, Factor, Inference, Progress};
 #[cfg(feature = "dif")]
 pub use ai_dif as dif;
@@ -28,6 +30,8 @@ pub use ai_io as io;
 pub use ai_reliability as reliability;
 #[cfg(feature = "report")]
 pub use ai_report as report;
+#[cfg(feature = "robust")]
+pub use ai_robust as robust;
 
 #[cfg(feature = "audit")]
 mod audit;

@@ -18,12 +18,32 @@ pub enum Command {
     Dif,
     /// Does an AI scorer shift item difficulty by group, against human scoring?
     ScoringBias,
+    /// Does stated confidence match outcomes?
+    Calibration,
+    /// Do outcomes and errors differ between groups?
+    Fairness,
+    /// Do outputs survive perturbation and paraphrase?
+    Robustness,
+    /// How many claims are unsupported, and how many citations invented?
+    Hallucination,
+    /// One index from module scores. It reads no data; see [`dashboard`](crate::dashboard).
+    Dashboard,
 }
 
 impl Command {
-    /// Every command.
-    pub const ALL: [Self; 6] =
-        [Self::Audit, Self::Reliability, Self::GStudy, Self::DStudy, Self::Dif, Self::ScoringBias];
+    /// Every command that reads data.
+    pub const ALL: [Self; 10] = [
+        Self::Audit,
+        Self::Reliability,
+        Self::GStudy,
+        Self::DStudy,
+        Self::Dif,
+        Self::ScoringBias,
+        Self::Calibration,
+        Self::Fairness,
+        Self::Robustness,
+        Self::Hallucination,
+    ];
 
     /// Its name on the command line and in JSON.
     pub fn name(self) -> &'static str {
@@ -34,6 +54,11 @@ impl Command {
             Self::DStudy => "dstudy",
             Self::Dif => "dif",
             Self::ScoringBias => "scoring-bias",
+            Self::Calibration => "calibration",
+            Self::Fairness => "fairness",
+            Self::Robustness => "robustness",
+            Self::Hallucination => "hallucination",
+            Self::Dashboard => "dashboard",
         }
     }
 

@@ -3,7 +3,9 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::analyses::{self, DifColumns, Identity, ItemColumns};
+use super::analyses::{
+    self, CalibrationColumns, ClaimColumns, DifColumns, FairnessColumns, Identity, ItemColumns,
+};
 use super::data::{Columns, Frame, Key, Ledger, Scored};
 use crate::{Analysis, Command, Error, Role, Skipped, Spec};
 
@@ -17,6 +19,10 @@ pub(super) struct Job<'a> {
     scores: Vec<usize>,
     dif: Option<DifColumns>,
     items: Option<ItemColumns>,
+    calibration: Option<CalibrationColumns>,
+    fairness: Option<FairnessColumns>,
+    claims: Option<ClaimColumns>,
+    robustness: bool,
     /// What an audit passes over for lack of columns.
     skipped: Vec<Skipped>,
 }
@@ -28,26 +34,67 @@ impl<'a> Job<'a> {
         spec: &'a Spec,
         by: &Key,
     ) -> Result<Self, Error> {
-        let scores = if command == Command::ScoringBias {
-            Vec::new()
-        } else {
-            columns.required(Role::Score)?.columns
-        };
         let identity = Identity::new(columns, spec, by)?;
         let mut job = Self {
             command,
             spec,
             columns,
             identity,
-            scores,
+            scores: Vec::new(),
             dif: None,
             items: None,
+            calibration: None,
+            fairness: None,
+            claims: None,
+            robustness: false,
             skipped: Vec::new(),
         };
-        job.dif =
-            job.if_possible(Command::Dif, |job| DifColumns::new(columns, &job.identity, spec))?;
+        // Without stated confidence, repeated outputs are the only sign of it.
+        let spread = command == Command::Calibration
+            && columns.optional(Role::Confidence)?.is_none()
+            && job.identity.with_role(Role::Run).is_some();
+        let scored = [
+            Command::Reliability,
+            Command::GStudy,
+            Command::DStudy,
+            Command::Dif,
+            Command::Robustness,
+        ];
+        let first_scored = scored
+            .into_iter()
+            .find(|&analysis| command.runs(analysis))
+            .or(spread.then_some(command));
+        if let Some(analysis) = first_scored {
+            job.scores = job
+                .if_possible(analysis, |_| columns.required(Role::Score))?
+                .map(|key| key.columns)
+                .unwrap_or_default();
+        }
+        if !job.scores.is_empty() {
+            job.dif =
+                job.if_possible(Command::Dif, |job| DifColumns::new(columns, &job.identity, spec))?;
+            let varied = [Role::Perturbation, Role::Prompt];
+            let has_conditions = |job: &Self| {
+                varied
+                    .iter()
+                    .find_map(|&role| job.identity.with_role(role))
+                    .map(drop)
+                    .ok_or_else(|| columns.missing(&varied))
+            };
+            job.robustness = job.if_possible(Command::Robustness, has_conditions)?.is_some();
+        }
         job.items =
             (command == Command::ScoringBias).then(|| ItemColumns::new(columns)).transpose()?;
+        job.calibration = if spread {
+            None
+        } else {
+            job.if_possible(Command::Calibration, |_| CalibrationColumns::new(columns))?
+        };
+        job.fairness =
+            job.if_possible(Command::Fairness, |_| FairnessColumns::new(command, columns, spec))?;
+        job.claims = job.if_possible(Command::Hallucination, |job| {
+            ClaimColumns::new(columns, &job.identity, spec)
+        })?;
         Ok(job)
     }
 
@@ -66,8 +113,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// The columns to load as labels, and as values.
-    pub fn columns(&self) -> (Vec<usize>, Vec<usize>) {
+    /// The columns to load as labels, as free text, and as values.
+    pub fn columns(&self) -> [Vec<usize>; 3] {
         let mut keys: Vec<&Key> = self.identity.all().collect();
         let mut values = self.scores.clone();
         if let Some(dif) = &self.dif {
@@ -78,7 +125,20 @@ impl<'a> Job<'a> {
             keys.extend([&items.item, &items.group]);
             values.extend(items.values());
         }
-        (keys.into_iter().flat_map(|key| key.columns.iter().copied()).collect(), values)
+        values.extend(self.calibration.iter().flat_map(|found| [found.outcome, found.confidence]));
+        values.extend(self.fairness.iter().flat_map(FairnessColumns::values));
+        values.extend(self.claims.iter().filter_map(|claims| claims.verdict));
+        keys.extend(
+            self.fairness
+                .iter()
+                .map(|found| &found.group)
+                .chain(self.claims.iter().flat_map(|claims| &claims.group)),
+        );
+        [
+            keys.into_iter().flat_map(|key| key.columns.iter().copied()).collect(),
+            self.claims.iter().flat_map(ClaimColumns::texts).collect(),
+            values,
+        ]
     }
 
     /// The columns that [`Job::on_scores`] is run on, one at a time.
@@ -88,7 +148,23 @@ impl<'a> Job<'a> {
 
     /// The analyses for [`Job::on_rows`], each with the name of what it is about.
     pub fn tables(&self) -> Vec<(Command, String)> {
-        self.items.iter().map(|items| (Command::ScoringBias, items.subject(self.columns))).collect()
+        let subjects = [
+            (Command::ScoringBias, self.items.as_ref().map(|items| items.values()[0])),
+            (Command::Calibration, self.calibration.as_ref().map(|found| found.outcome)),
+            (Command::Fairness, self.fairness.as_ref().map(|found| found.values()[0])),
+            (
+                Command::Hallucination,
+                self.claims
+                    .as_ref()
+                    .and_then(|claims| claims.verdict.or(claims.texts().first().copied())),
+            ),
+        ];
+        subjects
+            .into_iter()
+            .filter_map(|(analysis, column)| {
+                Some((analysis, self.columns.table.names()[column?].clone()))
+            })
+            .collect()
     }
 
     pub fn into_skipped(self) -> Vec<Skipped> {
@@ -102,12 +178,22 @@ impl<'a> Job<'a> {
         frame: &Frame,
         ledger: &Ledger,
     ) -> Result<Analysis, Error> {
-        match (analysis, &self.items) {
-            (Command::ScoringBias, Some(items)) => items
-                .run(frame, &self.identity, self.columns, self.spec, ledger)
-                .map(|found| Analysis::ScoringBias(Box::new(found))),
-            _ => Err(Error::Unsupported(format!("{analysis} has no columns"))),
-        }
+        let Self { spec, columns, ref identity, .. } = *self;
+        Ok(match (analysis, self) {
+            (Command::ScoringBias, Self { items: Some(items), .. }) => {
+                Analysis::ScoringBias(items.run(frame, identity, columns, spec, ledger)?.into())
+            }
+            (Command::Calibration, Self { calibration: Some(found), .. }) => {
+                Analysis::Calibration(found.run(frame, identity, spec, ledger)?.into())
+            }
+            (Command::Fairness, Self { fairness: Some(found), .. }) => {
+                Analysis::Fairness(found.run(frame, identity, spec, ledger)?.into())
+            }
+            (Command::Hallucination, Self { claims: Some(claims), .. }) => {
+                Analysis::Hallucination(claims.run(frame, identity, spec, ledger)?.into())
+            }
+            _ => return Err(Error::Unsupported(format!("{analysis} has no columns"))),
+        })
     }
 
     /// Runs every analysis of one score.
@@ -148,12 +234,28 @@ impl<'a> Job<'a> {
                 analysis,
                 dif.run(&data, identity, spec, ledger).map(|found| Analysis::Dif(Box::new(found))),
             )],
+            (Command::Robustness, _) if self.robustness => vec![(
+                analysis,
+                analyses::robustness(&data, identity, columns, spec)
+                    .map(|found| Analysis::Robustness(found.into())),
+            )],
+            (Command::Calibration, _) if command == analysis => vec![(
+                analysis,
+                analyses::output_spread(&data, identity, spec)
+                    .map(|found| Analysis::OutputSpread(found.into())),
+            )],
             _ => Vec::new(),
         };
-        Ok([Command::Reliability, Command::GStudy, Command::Dif]
-            .into_par_iter()
-            .flat_map_iter(attempt)
-            .collect())
+        Ok([
+            Command::Reliability,
+            Command::GStudy,
+            Command::Dif,
+            Command::Robustness,
+            Command::Calibration,
+        ]
+        .into_par_iter()
+        .flat_map_iter(attempt)
+        .collect())
     }
 
     /// An audit measures the cases, and also the models if there are several.

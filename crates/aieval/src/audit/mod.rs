@@ -12,13 +12,12 @@ mod run;
 mod saved;
 mod spec;
 
-pub use analyses::{
-    Agreement, Bias, Dispute, GroupContrast, ItemBias, ItemContrast, JudgeStability, NamedItem,
-    Plan, ScoredObject, Variance,
-};
+pub use analyses::*;
 pub use command::Command;
 pub use demo::Demo;
 pub use error::Error;
 pub use outcome::{Analysis, Dropped, Finding, Input, Outcome, Skipped};
 pub use run::{run, run_files};
-pub use spec::{DesignSpec, Duplicates, Filter, GroupSpec, LabelCase, PlanSpec, Role, Spec};
+pub use spec::{
+    DesignSpec, Duplicates, Filter, GroupSpec, LabelCase, OutcomeSpec, PlanSpec, Role, Spec,
+};

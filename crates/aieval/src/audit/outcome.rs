@@ -5,7 +5,10 @@ use ai_io::FileInfo;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agreement, Bias, Command, Error, ItemBias, Plan, Role, Variance};
+use crate::{
+    Agreement, Bias, Command, Disparity, Error, Hallucination, ItemBias, OutputSpread, Plan,
+    Robustness, Role, Scorecard, Variance,
+};
 
 /// The version of the JSON that [`Outcome::to_json`] writes.
 pub(crate) const SCHEMA_VERSION: u32 = 1;
@@ -83,6 +86,19 @@ pub enum Analysis {
     /// Whether an AI scorer shifts items by group.
     #[serde(rename = "scoring-bias")]
     ScoringBias(Box<ItemBias>),
+    /// Whether confidence matches outcomes.
+    Calibration(Box<ai_calibration::Calibration>),
+    /// The spread of repeated outputs, which `calibration` gives when no confidence is stated.
+    #[serde(rename = "calibration")]
+    OutputSpread(Box<OutputSpread>),
+    /// Whether outcomes and errors differ between groups.
+    Fairness(Box<Disparity>),
+    /// Whether outputs survive perturbation and paraphrase.
+    Robustness(Box<Robustness>),
+    /// How much is made up.
+    Hallucination(Box<Hallucination>),
+    /// One index over the modules.
+    Dashboard(Box<Scorecard>),
 }
 
 /// An analysis that the data could not support.

@@ -2,6 +2,7 @@ use ai_io::{Table, TextFile};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
+use super::analyses;
 use super::data::{self, Columns, Frame, Ledger, Scored, Slice};
 use super::job::{Attempt, Job};
 use super::outcome::SCHEMA_VERSION;
@@ -57,11 +58,14 @@ pub fn run(command: Command, table: &Table, spec: &Spec) -> Result<Outcome, Erro
         );
     let filters = filters.collect::<Result<Vec<_>, Error>>()?;
 
-    let (mut labelled, valued) = job.columns();
+    let [mut labelled, texts, valued] = job.columns();
+    if valued.is_empty() && texts.is_empty() {
+        return Err(columns.missing(&[Role::Score]));
+    }
     labelled.extend(&by.columns);
     let mut frame = Frame::load(
         table,
-        labelled.iter().copied().chain(filters.iter().map(|&(column, _)| column)),
+        labelled.iter().copied().chain(texts).chain(filters.iter().map(|&(column, _)| column)),
         &valued,
     )?;
     let ledger = Ledger::new(frame.len());
@@ -97,6 +101,10 @@ pub fn run(command: Command, table: &Table, spec: &Spec) -> Result<Outcome, Erro
         return Err(Error::Unsupported(
             Vec::from_iter(report.refusals.into_iter().take(3)).join(". Also, "),
         ));
+    }
+    if command == Command::Audit {
+        let scorecard = analyses::scorecard(&report.results, spec)?;
+        report.results.extend(scorecard);
     }
     let mut input = Input {
         files: table.files().cloned().collect(),

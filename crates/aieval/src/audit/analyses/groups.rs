@@ -13,7 +13,7 @@ pub(super) fn rows_with_a_group(frame: &Frame, group: &Key, ledger: &Ledger) -> 
         .filter(|labels| labels.names().next() == Some(""))
         .collect();
     let rows = frame.rows_where(|row| blank.iter().all(|labels| labels.factor().codes()[row] != 0));
-    ledger.drop_rows(frame.len() - rows.len(), || {
+    ledger.drop_rows(frame, frame.len() - rows.len(), || {
         format!("no {}, so in no comparison of groups", quoted(&group.name))
     });
     rows

@@ -1,5 +1,7 @@
-use crate::audit::data::{Columns, Frame, Key};
-use crate::{Error, Role, Spec};
+use ai_core::Caveat;
+
+use crate::audit::data::{Columns, Frame, Key, Ledger, Scored};
+use crate::{Duplicates, Error, Role, Spec};
 
 /// The keys that say which cell a row belongs to.
 pub(crate) struct Identity {
@@ -73,6 +75,65 @@ impl Identity {
         self.with_role(Role::Case)
             .zip(apart)
             .map_or(Ok(()), |(case, cluster)| frame.require_nested(&case.columns, &cluster.columns))
+    }
+
+    /// The independent unit: the cluster, else the case.
+    pub fn sampled(&self) -> Option<&Key> {
+        self.cluster.as_ref().or(self.with_role(Role::Case))
+    }
+
+    /// The columns of a cell, but for those of some roles.
+    pub fn cell_without(&self, roles: &[Role]) -> Vec<usize> {
+        self.keys
+            .iter()
+            .filter(|key| !key.role.is_some_and(|role| roles.contains(&role)))
+            .flat_map(|key| key.columns.iter().copied())
+            .collect()
+    }
+
+    /// The rows that have a value in each of `columns`, one for each cell. Without a case, each
+    /// row is a cell.
+    pub fn complete_rows<'a>(
+        &self,
+        columns: Vec<Scored<'a>>,
+        policy: Option<Duplicates>,
+        ledger: &Ledger,
+    ) -> Result<Vec<Scored<'a>>, Error> {
+        let mut columns = Scored::complete(columns, ledger)?;
+        let first = columns[0].clone();
+        self.check(&first.frame)?;
+        if self.with_role(Role::Case).is_none() {
+            ledger.use_rows(&first.frame);
+            return Ok(columns);
+        }
+        if policy == Some(Duplicates::Mean) {
+            return Err(Error::Unsupported(
+                "outcomes and decisions cannot be averaged; pass --duplicates first or last".into(),
+            ));
+        }
+        let kept = first.one_per_cell(&self.cell(), policy, ledger)?;
+        kept.require_one_per_cell(&self.cell())?;
+        if kept.frame.len() < columns[0].frame.len() {
+            let origins: Vec<usize> =
+                (0..kept.frame.len()).map(|row| kept.frame.origin(row)).collect();
+            let rows = columns[0]
+                .frame
+                .rows_where(|row| origins.binary_search(&columns[0].frame.origin(row)).is_ok());
+            columns.iter_mut().for_each(|column| *column = column.take(&rows));
+        }
+        Ok(columns)
+    }
+
+    /// A warning, if one figure is about several models at once.
+    pub fn pooled_models(&self, frame: &Frame) -> Option<Caveat> {
+        let models = self.with_role(Role::Model).filter(|models| frame.varies(models))?;
+        Some(Caveat::new(
+            "pooled_models",
+            format!(
+                "These figures pool all the models. For each one's own, add `--by {}`.",
+                models.name.replace(':', ",")
+            ),
+        ))
     }
 
     /// The keys and the cluster.

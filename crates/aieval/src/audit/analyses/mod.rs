@@ -21,3 +21,20 @@ pub(crate) use reliability::agreement;
 pub use reliability::{Agreement, Dispute, JudgeStability};
 pub(crate) use scoring_bias::ItemColumns;
 pub use scoring_bias::{ItemBias, ItemContrast, NamedItem};
+
+mod calibration;
+mod dashboard;
+mod fairness;
+mod hallucination;
+mod robustness;
+
+pub(crate) use calibration::{CalibrationColumns, output_spread};
+pub use calibration::{CaseOutputs, OutputSpread};
+pub(crate) use dashboard::scorecard;
+pub use dashboard::{Scorecard, dashboard};
+pub use fairness::Disparity;
+pub(crate) use fairness::FairnessColumns;
+pub(crate) use hallucination::ClaimColumns;
+pub use hallucination::{Hallucination, Overlap};
+pub(crate) use robustness::robustness;
+pub use robustness::{Brittle, Robustness};

@@ -113,10 +113,6 @@ impl ItemColumns {
         }
     }
 
-    pub fn subject(&self, columns: &Columns) -> String {
-        columns.table.names()[self.values()[0]].clone()
-    }
-
     pub fn run(
         &self,
         frame: &Frame,
@@ -330,7 +326,7 @@ impl ItemColumns {
         ledger.use_rows(&frame.take(&frame.rows_where(|row| paired(response.codes()[row]))));
         let (levels, rows): (Vec<u32>, Vec<u32>) =
             (0..).zip(response.first_rows()).filter(|&(level, _)| paired(level)).unzip();
-        ledger.drop_rows(response.levels() - levels.len(), || {
+        ledger.drop_rows(frame, response.levels() - levels.len(), || {
             "a response that only one of the two scorers scored".into()
         });
 

@@ -34,7 +34,7 @@ impl Scored<'_> {
         let rows: Vec<u32> = groups.iter().map(|rows| kept(rows)).collect();
         if policy != Duplicates::Mean {
             let which = if policy == Duplicates::First { "first" } else { "last" };
-            ledger.drop_rows(factor.len() - rows.len(), || {
+            ledger.drop_rows(&self.frame, factor.len() - rows.len(), || {
                 format!("duplicates of a cell whose {which} {} was kept", quoted(self.header()))
             });
             let single = self.take(&rows);
@@ -57,6 +57,13 @@ impl Scored<'_> {
             if scores[0] == scores[scores.len() - 1] { scores[0] } else { mean(&scores) }
         };
         Ok(self.with_scores(self.frame.take(&rows), groups.iter().map(average).collect()))
+    }
+
+    pub fn require_one_per_cell(&self, cell: &[usize]) -> Result<(), Error> {
+        self.frame
+            .factor(cell)
+            .first_repeat()
+            .map_or(Ok(()), |(first, second)| Err(self.duplicate_cell(cell, first, second)))
     }
 
     /// The error for two rows in one cell.

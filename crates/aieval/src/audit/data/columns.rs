@@ -173,6 +173,15 @@ impl<'a> Columns<'a> {
         self.optional(role)?.ok_or_else(|| self.missing(&[role]))
     }
 
+    /// The one column that takes a role, if any does.
+    pub fn single(&self, role: Role) -> Result<Option<usize>, Error> {
+        match self.optional(role)?.map(|key| key.columns).as_deref() {
+            None => Ok(None),
+            Some(&[column]) => Ok(Some(column)),
+            Some(_) => Err(Error::Usage(format!("--{role} takes one column here"))),
+        }
+    }
+
     /// The error for a table that has none of these roles.
     pub fn missing(&self, roles: &[Role]) -> Error {
         let any_of = |prefix: &str| {
@@ -240,7 +249,7 @@ impl<'a> Columns<'a> {
     }
 }
 
-/// A cluster or a group can be another role's column as well.
+/// Other roles can share a column, as when the score is also the outcome.
 fn exclusive(role: Role) -> bool {
-    !matches!(role, Role::Cluster | Role::Group)
+    Role::IDENTIFYING.contains(&role) || matches!(role, Role::Score | Role::Item)
 }

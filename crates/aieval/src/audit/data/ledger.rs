@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Frame;
@@ -9,7 +9,8 @@ pub(crate) struct Ledger(Mutex<Entries>);
 
 struct Entries {
     used: Vec<bool>,
-    dropped: BTreeMap<String, usize>,
+    /// By reason, the first row of the frame and the count. Analyses that share rows count once.
+    dropped: BTreeMap<String, BTreeSet<(usize, usize)>>,
     averaged: usize,
 }
 
@@ -18,9 +19,10 @@ impl Ledger {
         Self(Mutex::new(Entries { used: vec![false; rows], dropped: BTreeMap::new(), averaged: 0 }))
     }
 
-    pub fn drop_rows(&self, rows: usize, reason: impl FnOnce() -> String) {
+    /// Records that some of the rows of `frame` are left out.
+    pub fn drop_rows(&self, frame: &Frame, rows: usize, reason: impl FnOnce() -> String) {
         if rows > 0 {
-            *self.entries().dropped.entry(reason()).or_default() += rows;
+            self.entries().dropped.entry(reason()).or_default().insert((frame.origin(0), rows));
         }
     }
 
@@ -46,7 +48,10 @@ impl Ledger {
         input.dropped = entries
             .dropped
             .iter()
-            .map(|(reason, &rows)| Dropped { reason: reason.clone(), rows })
+            .map(|(reason, counts)| Dropped {
+                reason: reason.clone(),
+                rows: counts.iter().map(|count| count.1).sum(),
+            })
             .collect();
     }
 }

@@ -4,6 +4,7 @@ mod cells;
 mod columns;
 mod frame;
 mod ledger;
+mod outcomes;
 mod scores;
 mod select;
 

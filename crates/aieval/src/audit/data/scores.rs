@@ -59,6 +59,15 @@ impl<'a> Scored<'a> {
         }
     }
 
+    pub(super) fn of_values(frame: &Frame<'a>, column: usize, values: Vec<f64>) -> Self {
+        Self {
+            frame: frame.clone(),
+            column,
+            values: Arc::new(Column::Numbers(values)),
+            words: None,
+        }
+    }
+
     pub fn scores(&self) -> &[f64] {
         match &*self.values {
             Column::Numbers(numbers) => numbers,
@@ -97,7 +106,7 @@ impl<'a> Scored<'a> {
             return self.clone();
         }
         let rows = self.frame.rows_where(|row| !scores[row].is_nan());
-        ledger.drop_rows(scores.len() - rows.len(), || {
+        ledger.drop_rows(&self.frame, scores.len() - rows.len(), || {
             format!("no value for {}", quoted(self.header()))
         });
         self.take(&rows)

@@ -49,7 +49,7 @@ pub(crate) fn filter<'a>(
             frame.table
         )));
     }
-    ledger.drop_rows(frame.len() - rows.len(), || "left out by --where".into());
+    ledger.drop_rows(&frame, frame.len() - rows.len(), || "left out by --where".into());
     Ok(frame.take(&rows))
 }
 

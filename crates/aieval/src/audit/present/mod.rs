@@ -1,11 +1,16 @@
 //! Puts an outcome into words. Each sentence is written from the figures, so the two cannot disagree.
 
+mod calibration;
+mod dashboard;
 mod dif;
 mod dstudy;
+mod fairness;
 mod gstudy;
+mod hallucination;
 mod input;
 mod raters;
 mod reliability;
+mod robustness;
 mod scoring_bias;
 mod words;
 
@@ -41,18 +46,26 @@ impl Outcome {
     /// The report for people: the answer, then the figures, then what to do.
     pub fn document(&self) -> Document {
         let words = Words::new(self);
-        let results: Vec<(String, Presented)> = self
+        let audit = self.command == Command::Audit;
+        // An audit's dashboard stands in its overview, not among its results.
+        let (boards, findings): (Vec<&Finding>, Vec<&Finding>) = self
             .results
+            .iter()
+            .partition(|finding| audit && matches!(finding.analysis, Analysis::Dashboard(_)));
+        let results: Vec<(String, Presented)> = findings
             .iter()
             .map(|finding| (self.slice_label(&finding.slice), finding.present(&words)))
             .collect();
         let files =
             ai_report::format::listed(self.input.files.iter().take(3).map(|file| &file.name));
-        let mut document = Document::new(format!("aieval {}: {files}", self.command));
-
-        let audit = self.command == Command::Audit;
+        let mut document =
+            Document::new(format!("aieval {}: {files}", self.command).trim_end_matches(": "));
         if audit || results.len() > 1 {
-            document = document.section(overview(&results, audit));
+            document = document.section(overview(
+                &results,
+                boards.first().map(|board| board.present(&words).body),
+                audit,
+            ));
         }
         let mut noted = IndexSet::new();
         let in_detail = if results.len() <= MOST_IN_DETAIL { results } else { Vec::new() };
@@ -73,7 +86,7 @@ impl Outcome {
             document = document
                 .section(section.ranked("What to do", fixes).bullets("Notes", notes.cloned()));
         }
-        document.section(input::present(self))
+        if self.input.files.is_empty() { document } else { document.section(input::present(self)) }
     }
 
     /// What sets a slice apart from the others; empty if there is only one.
@@ -94,6 +107,12 @@ impl Finding {
             Analysis::Reliability(found) => reliability::present(found, words),
             Analysis::GStudy(found) => gstudy::present(found, words),
             Analysis::DStudy(found) => dstudy::present(found, words),
+            Analysis::Calibration(found) => calibration::present(found, words),
+            Analysis::OutputSpread(found) => calibration::present_spread(found),
+            Analysis::Fairness(found) => fairness::present(found, words),
+            Analysis::Robustness(found) => robustness::present(found, words),
+            Analysis::Hallucination(found) => hallucination::present(found, words),
+            Analysis::Dashboard(found) => dashboard::present(found),
             Analysis::Dif(found) => dif::present(found, words),
             Analysis::ScoringBias(found) => scoring_bias::present(found, words),
         }
@@ -101,7 +120,7 @@ impl Finding {
 }
 
 /// The worst answer first, since a good average must not hide it; then every check, and the fixes.
-fn overview(results: &[(String, Presented)], with_fixes: bool) -> Section {
+fn overview(results: &[(String, Presented)], board: Option<Section>, with_fixes: bool) -> Section {
     let within = |slice: &str, text: &str| {
         if slice.is_empty() { text.to_owned() } else { format!("For {slice}: {text}") }
     };
@@ -139,6 +158,7 @@ fn overview(results: &[(String, Presented)], with_fixes: bool) -> Section {
         MOST_IN_OVERVIEW,
         "results",
     ));
+    section.blocks.extend(board.into_iter().flat_map(|board| board.blocks));
     if results.len() > MOST_IN_DETAIL {
         let total = counted(results.len(), "result");
         section = section.paragraph(format!(

@@ -1,6 +1,6 @@
 use ai_core::Estimate;
 use ai_reliability::{Estimator, Level};
-use ai_report::format::{coefficient, count, counted, estimate, interval, listed, percent, value};
+use ai_report::format::{count, counted, estimate, listed, percent, value};
 use ai_report::{Section, Table, Tone};
 
 use super::words::{Standing, Words, brief};
@@ -119,19 +119,7 @@ fn figures(found: &Agreement, one: &str, words: &Words) -> Table {
             "alpha once runs are averaged".into(),
         );
     }
-    let row = |(name, estimate, meaning): (String, &Estimate, String)| {
-        [
-            name,
-            value(estimate, coefficient),
-            interval(estimate, coefficient),
-            estimate.undefined.clone().unwrap_or(meaning),
-        ]
-    };
-    Table::new(["Measure"])
-        .numeric("Value")
-        .numeric(&words.interval)
-        .text("Meaning")
-        .rows(rows.into_iter().map(row))
+    words.measures(rows)
 }
 
 fn basis(found: &Agreement, one: &str) -> String {

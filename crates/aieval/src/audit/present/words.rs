@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use ai_core::Estimate;
-use ai_report::Tone;
-use ai_report::format::{count, fixed, listed};
+use ai_report::format::{coefficient, count, fixed, interval, listed, value};
+use ai_report::{Table, Tone};
 
 use crate::{Command, Outcome, Role};
 
 pub(super) struct Words {
     /// The heading of a column of intervals.
     pub interval: String,
+    /// The p-value below which a test finds something.
+    pub significance: f64,
     /// Whether the report has a D-study, which makes pointing to one needless.
     pub plans: bool,
     /// The role of each factor that has one.
@@ -22,6 +24,7 @@ impl Words {
         let level = fixed(100.0 * outcome.settings.confidence().level(), 1);
         Self {
             interval: format!("{}% interval", level.trim_end_matches(".0")),
+            significance: 2.0 * outcome.settings.confidence().tail(),
             plans: outcome.command == Command::Audit,
             roles: outcome
                 .input
@@ -31,6 +34,26 @@ impl Words {
                 .map(|(&role, columns)| (columns.join(":"), role))
                 .collect(),
         }
+    }
+
+    /// A table of coefficients, each with its meaning or the reason why it has no value.
+    pub fn measures<'a>(
+        &self,
+        rows: impl IntoIterator<Item = (String, &'a Estimate, String)>,
+    ) -> Table {
+        let row = |(name, estimate, meaning): (String, &Estimate, String)| {
+            [
+                name,
+                value(estimate, coefficient),
+                interval(estimate, coefficient),
+                estimate.undefined.clone().unwrap_or(meaning),
+            ]
+        };
+        Table::new(["Measure"])
+            .numeric("Value")
+            .numeric(&self.interval)
+            .text("Meaning")
+            .rows(rows.into_iter().map(row))
     }
 
     pub fn role(&self, factor: &str) -> Option<Role> {

@@ -5,11 +5,13 @@ mod set;
 
 use std::collections::BTreeMap;
 
+use ai_calibration::Binning;
 use ai_core::{Inference, Progress};
 use ai_dif::ScaleBy;
 use ai_gtheory::{Coefficient, Interactions};
 use ai_io::{Decimal, Reader, TextFile};
 use ai_reliability::Level;
+use ai_report::Module;
 use serde::Deserialize;
 
 pub use self::role::Role;
@@ -45,6 +47,12 @@ pub struct Spec {
     pub plan: PlanSpec,
     /// How groups are compared.
     pub groups: GroupSpec,
+    /// How outcomes, confidence and outputs are read.
+    pub outcomes: OutcomeSpec,
+    /// The module scores given to `dashboard`.
+    pub module_scores: BTreeMap<Module, f64>,
+    /// The modules' relative weights. The default is equal.
+    pub weights: BTreeMap<Module, f64>,
     /// Hears of progress on long work.
     pub progress: Progress,
 }
@@ -105,6 +113,26 @@ pub struct GroupSpec {
     pub humans: Vec<String>,
     /// The slope that linking divides by.
     pub scale_by: ScaleBy,
+}
+
+/// How outcomes, confidence and outputs are read.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct OutcomeSpec {
+    /// The label that counts as 1, in a column of two labels.
+    pub positive: Option<String>,
+    /// Turns a numeric decision into whether it reaches this.
+    pub threshold: Option<f64>,
+    /// How confidences are grouped.
+    pub binning: Binning,
+    /// The share of repeated outputs that their interval holds. The default is 0.9.
+    pub central: Option<f64>,
+    /// The condition that perturbations are compared with.
+    pub baseline: Option<String>,
+    /// The largest change in a number that is no flip.
+    pub tolerance: f64,
+    /// The sources that exist, one a line.
+    pub sources: Option<TextFile>,
 }
 
 /// A condition on rows. A row is kept if it equals one of the values wanted for each column, and

@@ -27,11 +27,25 @@ pub enum Role {
     Group,
     /// One question of a test that each case answers. Only `scoring-bias` has it.
     Item,
+    /// What really happened, or whether the answer was right.
+    Outcome,
+    /// The stated probability of that.
+    Confidence,
+    /// The decision made.
+    Predicted,
+    /// Whether a claim was judged unsupported.
+    Verdict,
+    /// The sources that an answer cites.
+    Citation,
+    /// What an answer asserts.
+    Claim,
+    /// The text that should support it.
+    Passage,
 }
 
 impl Role {
     /// Every role.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 17] = [
         Self::Case,
         Self::Score,
         Self::Rater,
@@ -42,6 +56,13 @@ impl Role {
         Self::Cluster,
         Self::Group,
         Self::Item,
+        Self::Outcome,
+        Self::Confidence,
+        Self::Predicted,
+        Self::Verdict,
+        Self::Citation,
+        Self::Claim,
+        Self::Passage,
     ];
 
     /// The roles whose combination is a cell.
@@ -61,6 +82,13 @@ impl Role {
             Self::Cluster => &["cluster"],
             Self::Group => &["group", "stratum"],
             Self::Item => &["item"],
+            Self::Outcome => &["outcome", "correct", "label"],
+            Self::Confidence => &["confidence", "probability", "prob"],
+            Self::Predicted => &["predicted", "prediction", "decision"],
+            Self::Verdict => &["verdict", "hallucinated", "unsupported"],
+            Self::Citation => &["citation", "citations", "cited"],
+            Self::Claim => &["claim"],
+            Self::Passage => &["passage", "context", "evidence"],
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use ai_calibration::Binning;
 use ai_core::Inference;
 use ai_gtheory::Notation;
 use serde::de::value::StrDeserializer;
@@ -103,6 +104,26 @@ impl Spec {
             "strata" => self.groups.strata = Some(whole(value)?),
             "humans" => self.groups.humans.extend(list(value)?),
             "scale-by" => self.groups.scale_by = choice(value)?,
+            "positive" => self.outcomes.positive = Some(value.to_owned()),
+            "threshold" => self.outcomes.threshold = Some(number(value)?),
+            "bins" | "binning" => {
+                self.outcomes.binning = binning(self.outcomes.binning, option, value)?
+            }
+            "central" => self.outcomes.central = Some(number(value)?),
+            "baseline" => self.outcomes.baseline = Some(value.to_owned()),
+            "tolerance" => {
+                self.outcomes.tolerance = Some(number(value)?)
+                    .filter(|tolerance| *tolerance >= 0.0)
+                    .ok_or("give zero or more")?
+            }
+            "weights" => {
+                for (module, weight) in assignments(value, "reliability=2,fairness=1", number)? {
+                    self.weights.insert(choice(&module)?, weight);
+                }
+            }
+            "reliability" | "fairness" | "robustness" | "calibration" | "hallucination" => {
+                self.module_scores.extend([(choice(option)?, number(value)?)])
+            }
             role => self
                 .roles
                 .entry(Role::named(role).ok_or("there is no such option")?)
@@ -143,6 +164,20 @@ fn whole<T: FromStr>(text: &str) -> Parsed<T> {
     text.trim()
         .parse()
         .map_err(|_| format!("{} is not a whole number of zero or more", quoted(text)))
+}
+
+fn binning(now: Binning, option: &str, text: &str) -> Parsed<Binning> {
+    match (now, option, text.to_lowercase().as_str()) {
+        (Binning::Uniform(_), "bins", _) => whole(text).map(Binning::Uniform),
+        (Binning::Quantile(_), "bins", _) => whole(text).map(Binning::Quantile),
+        (Binning::Uniform(bins) | Binning::Quantile(bins), _, "uniform") => {
+            Ok(Binning::Uniform(bins))
+        }
+        (Binning::Uniform(bins) | Binning::Quantile(bins), _, "quantile") => {
+            Ok(Binning::Quantile(bins))
+        }
+        _ => Err("give `uniform` or `quantile`".into()),
+    }
 }
 
 fn filter(text: &str) -> Parsed<Filter> {

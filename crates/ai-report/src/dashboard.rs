@@ -1,0 +1,126 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The least score of each grade. Below the last is an F.
+const GRADES: [(f64, char); 4] = [(0.9, 'A'), (0.8, 'B'), (0.7, 'C'), (0.6, 'D')];
+
+/// One of the five things that a dashboard scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Module {
+    /// Repeats agree.
+    Reliability,
+    /// Groups fare alike.
+    Fairness,
+    /// Outputs survive perturbation.
+    Robustness,
+    /// Confidence matches outcomes.
+    Calibration,
+    /// Claims are supported.
+    Hallucination,
+}
+
+impl Module {
+    /// Every module.
+    pub const ALL: [Self; 5] = [
+        Self::Reliability,
+        Self::Fairness,
+        Self::Robustness,
+        Self::Calibration,
+        Self::Hallucination,
+    ];
+
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        ["reliability", "fairness", "robustness", "calibration", "hallucination"][self as usize]
+    }
+}
+
+/// Why scores make no dashboard.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DashboardError {
+    /// A score is outside [0, 1].
+    #[error("the {} score is {}; give one from 0 to 1, where 1 is best", .0.name(), .1)]
+    Score(Module, f64),
+    /// There is nothing to average.
+    #[error("give at least one module a score and a positive weight, and no weight below zero")]
+    Weights,
+}
+
+/// One index from up to five module scores.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Dashboard {
+    /// The weighted mean of the scores given. A module without one does not count as zero.
+    pub index: f64,
+    /// Its grade.
+    pub grade: char,
+    /// The modules whose own grade is F, worst first. Read these before the index.
+    pub failing: Vec<Module>,
+    /// The modules that have a score.
+    pub modules: BTreeMap<Module, ModuleScore>,
+}
+
+/// One module's part in the index.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ModuleScore {
+    /// From 0 to 1, where 1 is best.
+    pub score: f64,
+    /// Its grade.
+    pub grade: char,
+    /// Its share of the index.
+    pub weight: f64,
+}
+
+/// The letter for a score from 0 to 1: A from 0.9, B from 0.8, C from 0.7, D from 0.6, else F.
+pub fn grade(score: f64) -> char {
+    GRADES.into_iter().find(|&(least, _)| score >= least - 1e-12).map_or('F', |(_, letter)| letter)
+}
+
+impl Dashboard {
+    /// Weights are relative. With none, the modules count equally; otherwise one left out counts for nothing.
+    ///
+    /// ```
+    /// use ai_report::{Dashboard, Module};
+    ///
+    /// let scores = [(Module::Reliability, 1.0), (Module::Calibration, 1.0), (Module::Fairness, 0.4)];
+    /// let dashboard = Dashboard::new(&scores.into(), &Default::default())?;
+    /// assert_eq!((dashboard.grade, &dashboard.failing[..]), ('B', &[Module::Fairness][..]));
+    /// # Ok::<(), ai_report::DashboardError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if a score is outside [0, 1], a weight is negative, or no scored module has any weight.
+    pub fn new(
+        scores: &BTreeMap<Module, f64>,
+        weights: &BTreeMap<Module, f64>,
+    ) -> Result<Self, DashboardError> {
+        if let Some((&module, &score)) =
+            scores.iter().find(|(_, score)| !(0.0..=1.0).contains(*score))
+        {
+            return Err(DashboardError::Score(module, score));
+        }
+        let weight =
+            |module: &Module| weights.get(module).copied().unwrap_or(f64::from(weights.is_empty()));
+        let total: f64 = scores.keys().map(weight).sum();
+        if !total.is_normal() || weights.values().any(|weight| *weight < 0.0) {
+            return Err(DashboardError::Weights);
+        }
+        let part = |(module, &score): (&Module, &f64)| {
+            (*module, ModuleScore { score, grade: grade(score), weight: weight(module) / total })
+        };
+        let modules: BTreeMap<Module, ModuleScore> = scores.iter().map(part).collect();
+        let index = modules.values().map(|module| module.weight * module.score).sum();
+        let mut failing: Vec<Module> = modules
+            .iter()
+            .filter(|(_, part)| part.grade == 'F')
+            .map(|(&module, _)| module)
+            .collect();
+        failing.sort_by(|a, b| scores[a].total_cmp(&scores[b]));
+        Ok(Self { index, grade: grade(index), failing, modules })
+    }
+}
