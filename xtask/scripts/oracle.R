@@ -129,6 +129,28 @@ dif <- function(case) {
   answer
 }
 
+robustness <- function(case) {
+  frame <- as.data.frame(case$data)
+  means <- tapply(frame$output, frame[c("case", "condition")], mean)
+  against_baseline <- function(condition) {
+    paired <- na.omit(means[, c(1, condition + 1)])
+    change <- paired[, 2] - paired[, 1]
+    runs <- merge(frame[frame$condition == 0, ], frame[frame$condition == condition, ], by = "case")
+    flips <- tapply(abs(runs$output.x - runs$output.y) > 0.5, runs$case, mean)
+    c(mean(change), mean(abs(change)), sqrt(mean(change^2)), cor(paired)[1, 2], mean(flips))
+  }
+  perturbations <- lapply(1:2, against_baseline)
+  worded <- means[rowSums(!is.na(means)) > 1, ]
+  within <- mean(apply(worded, 1, var, na.rm = TRUE))
+  between <- var(rowMeans(worded, na.rm = TRUE))
+  list(
+    perturbations = perturbations,
+    index = 1 - mean(sapply(perturbations, `[`, 2)) / sd(means[, 1], na.rm = TRUE),
+    sensitivity = c(within, between, within / between),
+    central = unname(quantile(frame$output, c(0.05, 0.5, 0.95)))
+  )
+}
+
 job <- get(commandArgs(trailingOnly = TRUE)[1])
 cases <- jsonlite::fromJSON(file("stdin"), simplifyDataFrame = FALSE)
 packages <- c("base", "AER", "lme4", "MASS", "psych")

@@ -12,8 +12,12 @@ import metajudge
 import numpy as np
 import pandas as pd
 import pingouin
+from fairlearn import metrics as fair
 from irrCAC.raw import CAC
 from scipy import stats
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+from sklearn.isotonic import IsotonicRegression
 
 Case = dict[str, Any]
 
@@ -98,6 +102,30 @@ def screen(case: Case) -> Case | None:
     return {"fitted": {"r2_change": found.nagelkerke_r2_delta, "brant": brant.omnibus_chi2}}
 
 
+def calibration(case: Case) -> Case:
+    outcome, confidence = (np.array(case["data"][name], float) for name in ("outcome", "confidence"))
+    accuracy, stated = calibration_curve(outcome, confidence, n_bins=10)
+    counts = np.bincount(np.searchsorted(np.arange(1, 10) / 10, confidence))
+    recalibrated = IsotonicRegression().fit_transform(confidence, outcome)
+    certain_and_wrong = (np.abs(confidence - outcome) == 1).any()
+    return {
+        "curve": np.column_stack([stated, accuracy]).tolist(),
+        "ece": np.average(np.abs(accuracy - stated), weights=counts[counts > 0]),
+        "brier": metrics.brier_score_loss(outcome, confidence),
+        "log_loss": None if certain_and_wrong else metrics.log_loss(outcome, confidence),
+        "auroc": metrics.roc_auc_score(outcome, confidence),
+        "recalibrated_brier": metrics.brier_score_loss(outcome, recalibrated),
+        "accuracy_interval": list(stats.binomtest(int(outcome.sum()), len(outcome)).proportion_ci(method="wilson")),
+    }
+
+
+def fairness(case: Case) -> Case:
+    frame = pd.DataFrame(case["data"]).astype({"outcome": int, "predicted": int})
+    rates = {"selection": fair.selection_rate, "tpr": fair.true_positive_rate, "fpr": fair.false_positive_rate}
+    found = fair.MetricFrame(metrics=rates, y_true=frame["outcome"], y_pred=frame["predicted"], sensitive_features=frame["group"])
+    return {name: {"groups": found.by_group[name].tolist(), "gap": found.difference()[name]} for name in rates}
+
+
 def quantile(case: Case) -> Case:
     p, df1, df2 = case["p"], case["df1"], case["df2"]
     return {"f": stats.f.ppf(p, df1, df2), "t": stats.t.ppf(p, df2), "chi_square": stats.chi2.ppf(p, df1)}
@@ -114,12 +142,12 @@ def summeval(_: Case) -> Case:
 
 
 JOBS: dict[str, Callable[[Case], Any]] = {
-    job.__name__: job for job in (alpha, icc, kappas, raters, screen, quantile, summeval)
+    job.__name__: job for job in (alpha, icc, kappas, raters, screen, calibration, fairness, quantile, summeval)
 }
 
 if __name__ == "__main__":
     versions = {
-        name: metadata.version(name) for name in ("irrCAC", "krippendorff", "metajudge", "pingouin", "scipy")
+        name: metadata.version(name) for name in ("fairlearn", "irrCAC", "krippendorff", "metajudge", "pingouin", "scikit-learn", "scipy")
     }
     answers = [JOBS[sys.argv[1]](case) for case in json.load(sys.stdin)]
     json.dump({"versions": versions, "answers": answers}, sys.stdout, allow_nan=False)

@@ -9,6 +9,9 @@ import krippendorff
 import metajudge
 import pandas as pd
 import polars as pl
+from fairlearn.metrics import equalized_odds_difference
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import brier_score_loss
 
 
 def metajudge_alpha(path: str) -> None:
@@ -29,12 +32,23 @@ def krippendorff_alpha(path: str) -> None:
     krippendorff.alpha(matrix.to_numpy(float), level_of_measurement="ordinal")
 
 
+def sklearn_calibration(path: str) -> None:
+    frame = pd.read_csv(path)
+    calibration_curve(frame["outcome"], frame["confidence"], n_bins=10)
+    brier_score_loss(frame["outcome"], frame["confidence"])
+
+
+def fairlearn_odds(path: str) -> None:
+    frame = pd.read_csv(path)
+    equalized_odds_difference(frame["outcome"], frame["predicted"], sensitive_features=frame["group"])
+
+
 def polars_read(path: str) -> None:
     pl.read_csv(path, infer_schema=False)
 
 
 JOBS: dict[str, Callable[[str], None]] = {
-    job.__name__: job for job in (metajudge_alpha, metajudge_dif, krippendorff_alpha, polars_read)
+    job.__name__: job for job in (metajudge_alpha, metajudge_dif, krippendorff_alpha, sklearn_calibration, fairlearn_odds, polars_read)
 }
 
 if __name__ == "__main__":

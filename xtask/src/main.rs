@@ -5,6 +5,7 @@ mod demo;
 mod fixtures;
 mod grouped;
 mod outside;
+mod predicted;
 mod simulate;
 mod validate;
 

@@ -1,10 +1,12 @@
 //! What is timed, and against whom.
 
+use crate::predicted::Classifier;
 use crate::simulate::{Gaps, Recipe, Scale};
 
 #[derive(Clone)]
 pub enum Input {
     Simulated(Recipe),
+    Predictions(Classifier),
     /// The demo's table.
     SummEval,
 }
@@ -42,7 +44,7 @@ const GLMM_TMB: &[Peer] = &[Peer::Mixed("glmmTMB")];
 const READING: &[Peer] = &[Peer::Python("polars_read")];
 
 pub fn all() -> Vec<Workload> {
-    use aieval::Command::{Dif, GStudy, Reliability};
+    use aieval::Command::{Calibration, Dif, Fairness, GStudy, Reliability};
     let study = |name, recipe, interactions, peers, target| Workload {
         name,
         input: Input::Simulated(recipe),
@@ -58,6 +60,11 @@ pub fn all() -> Vec<Workload> {
         options: Vec::new(),
         peers,
         target,
+    };
+    let classifier = Classifier { rows: 1_000_000, sharpness: 1.4, ..Classifier::default() };
+    let predictions = |command, peers, target| Workload {
+        command,
+        ..agreement("predictions-1m", Input::Predictions(classifier), peers, Some(target))
     };
     let gaps = |sizes| Recipe::eval(sizes).missing(0.1);
     let crowd = |cases, raters| Recipe::panel(cases, raters).gaps(Gaps::Sparse(5));
@@ -105,5 +112,7 @@ pub fn all() -> Vec<Workload> {
             &[],
             None,
         ),
+        predictions(Calibration, &[Peer::Python("sklearn_calibration")], 2.0),
+        predictions(Fairness, &[Peer::Python("fairlearn_odds")], 100.0),
     ]
 }

@@ -9,10 +9,6 @@ use super::{Bounds, Scenario, Trial};
 use crate::grouped::{Exam, FIVE_POINTS, Judges};
 use crate::simulate::normal;
 
-fn trial(family: &'static str, bounds: Bounds, hit: bool) -> Trial {
-    Trial { family, name: family.into(), bounds, hit }
-}
-
 /// Each panel has its number of outside ratings of quality: none, one exact, or several noisy.
 pub(super) fn panels() -> Vec<Scenario> {
     let usual = Judges::default();
@@ -53,9 +49,9 @@ pub(super) fn panels() -> Vec<Scenario> {
             let (alarm, screen) = flags(&judges, outside, rng, inference)?;
             let (found, _) = flags(&biased, outside, rng, inference)?;
             Ok(vec![
-                trial("False alarms", Bounds::FALSE_ALARMS, alarm),
-                trial("Power", power, found),
-                trial("False alarms of the screen", free, screen),
+                Trial::new("False alarms", Bounds::FALSE_ALARMS, alarm),
+                Trial::new("Power", power, found),
+                Trial::new("False alarms of the screen", free, screen),
             ])
         };
         Scenario { name: name.into(), simulate: Box::new(simulate) }
@@ -122,7 +118,7 @@ pub(super) fn responses() -> Vec<Scenario> {
                 ("Power, every item", power, Exam { shared_bias: 0.5, ..exam }),
             ];
             let trials = runs.into_iter().map(|(family, bounds, exam)| {
-                Ok(verdict(&exam, rng)?.map(|flagged| trial(family, bounds, flagged)))
+                Ok(verdict(&exam, rng)?.map(|flagged| Trial::new(family, bounds, flagged)))
             });
             trials.filter_map(Result::transpose).collect()
         };

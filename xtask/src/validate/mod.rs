@@ -2,6 +2,7 @@
 
 mod bias;
 mod gtheory;
+mod outcomes;
 mod reliability;
 
 use std::collections::BTreeMap;
@@ -49,6 +50,10 @@ pub struct Trial {
 }
 
 impl Trial {
+    pub fn new(family: &'static str, bounds: Bounds, hit: bool) -> Self {
+        Self { family, name: family.into(), bounds, hit }
+    }
+
     /// An undefined estimate makes no claim, and gives no trial.
     pub fn covers(
         family: &'static str,
@@ -94,6 +99,7 @@ pub fn run(options: &Options) -> Result<()> {
         ("Reliability", reliability::scenarios()),
         ("DIF", bias::panels()),
         ("Scoring bias", bias::responses()),
+        ("Outcomes", outcomes::scenarios()),
     ] {
         let mut header = None;
         for scenario in

@@ -80,7 +80,7 @@ pub(super) fn present<'a>(found: &'a Disparity, words: &Words) -> Presented<'a> 
         )),
         (_, None) => Some("Collect more rows for the smallest groups.".into()),
     };
-    let note = "A gap is the highest group less the lowest. Even equal groups show one, which is given under Chance.";
+    let note = "A gap is the highest group less the lowest. Even equal groups show one, which is given under Chance. The test weights groups by their size.";
     Presented {
         question: "Do outcomes and errors differ between groups?".into(),
         tone,

@@ -177,7 +177,7 @@ fn overview(results: &[(String, Presented)], board: Option<Section>, with_fixes:
     let fixes: IndexSet<String> = fixes.into_iter().map(|(_, fix)| fix).collect();
     let more = fixes.len().saturating_sub(MOST_FIXES);
     let title = if more > 0 {
-        format!("What to do, worst first ({more} lesser ones are left out)")
+        format!("What to do, worst first ({more} more left out)")
     } else {
         "What to do, worst first".into()
     };
