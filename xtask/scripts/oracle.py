@@ -115,15 +115,25 @@ def calibration(case: Case) -> Case:
         "log_loss": None if certain_and_wrong else metrics.log_loss(outcome, confidence),
         "auroc": metrics.roc_auc_score(outcome, confidence),
         "recalibrated_brier": metrics.brier_score_loss(outcome, recalibrated),
-        "accuracy_interval": list(stats.binomtest(int(outcome.sum()), len(outcome)).proportion_ci(method="wilson")),
+        "accuracy_interval": list(
+            stats.binomtest(int(outcome.sum()), len(outcome)).proportion_ci(method="wilson")
+        ),
     }
 
 
 def fairness(case: Case) -> Case:
     frame = pd.DataFrame(case["data"]).astype({"outcome": int, "predicted": int})
-    rates = {"selection": fair.selection_rate, "tpr": fair.true_positive_rate, "fpr": fair.false_positive_rate}
-    found = fair.MetricFrame(metrics=rates, y_true=frame["outcome"], y_pred=frame["predicted"], sensitive_features=frame["group"])
-    return {name: {"groups": found.by_group[name].tolist(), "gap": found.difference()[name]} for name in rates}
+    rates = {
+        "selection": fair.selection_rate,
+        "tpr": fair.true_positive_rate,
+        "fpr": fair.false_positive_rate,
+    }
+    found = fair.MetricFrame(
+        metrics=rates, y_true=frame["outcome"], y_pred=frame["predicted"], sensitive_features=frame["group"]
+    )
+    return {
+        name: {"groups": found.by_group[name].tolist(), "gap": found.difference()[name]} for name in rates
+    }
 
 
 def quantile(case: Case) -> Case:
@@ -142,12 +152,14 @@ def summeval(_: Case) -> Case:
 
 
 JOBS: dict[str, Callable[[Case], Any]] = {
-    job.__name__: job for job in (alpha, icc, kappas, raters, screen, calibration, fairness, quantile, summeval)
+    job.__name__: job
+    for job in (alpha, icc, kappas, raters, screen, calibration, fairness, quantile, summeval)
 }
 
 if __name__ == "__main__":
     versions = {
-        name: metadata.version(name) for name in ("fairlearn", "irrCAC", "krippendorff", "metajudge", "pingouin", "scikit-learn", "scipy")
+        name: metadata.version(name)
+        for name in ("fairlearn", "irrCAC", "krippendorff", "metajudge", "pingouin", "scikit-learn", "scipy")
     }
     answers = [JOBS[sys.argv[1]](case) for case in json.load(sys.stdin)]
     json.dump({"versions": versions, "answers": answers}, sys.stdout, allow_nan=False)

@@ -48,7 +48,15 @@ def polars_read(path: str) -> None:
 
 
 JOBS: dict[str, Callable[[str], None]] = {
-    job.__name__: job for job in (metajudge_alpha, metajudge_dif, krippendorff_alpha, sklearn_calibration, fairlearn_odds, polars_read)
+    job.__name__: job
+    for job in (
+        metajudge_alpha,
+        metajudge_dif,
+        krippendorff_alpha,
+        sklearn_calibration,
+        fairlearn_odds,
+        polars_read,
+    )
 }
 
 if __name__ == "__main__":

@@ -47,6 +47,9 @@ pub enum DashboardError {
     /// There is nothing to average.
     #[error("give at least one module a score and a positive weight, and no weight below zero")]
     Weights,
+    /// Some modules have a weight, and this one has none.
+    #[error("{} has a score but no weight; give every such module a weight, or none of them", .0.name())]
+    Unweighted(Module),
 }
 
 /// One index from up to five module scores.
@@ -81,7 +84,7 @@ pub fn grade(score: f64) -> char {
 }
 
 impl Dashboard {
-    /// Weights are relative. With none, the modules count equally; otherwise one left out counts for nothing.
+    /// Weights are relative. With none, the modules count equally.
     ///
     /// ```
     /// use ai_report::{Dashboard, Module};
@@ -94,7 +97,7 @@ impl Dashboard {
     ///
     /// # Errors
     ///
-    /// Fails if a score is outside [0, 1], a weight is negative, or no scored module has any weight.
+    /// Fails if a score is outside [0, 1], a weight is negative or missing, or no scored module has any weight.
     pub fn new(
         scores: &BTreeMap<Module, f64>,
         weights: &BTreeMap<Module, f64>,
@@ -104,8 +107,12 @@ impl Dashboard {
         {
             return Err(DashboardError::Score(module, score));
         }
-        let weight =
-            |module: &Module| weights.get(module).copied().unwrap_or(f64::from(weights.is_empty()));
+        if let Some(&module) =
+            scores.keys().find(|module| !weights.is_empty() && !weights.contains_key(module))
+        {
+            return Err(DashboardError::Unweighted(module));
+        }
+        let weight = |module: &Module| weights.get(module).copied().unwrap_or(1.0);
         let total: f64 = scores.keys().map(weight).sum();
         if !total.is_normal() || weights.values().any(|weight| *weight < 0.0) {
             return Err(DashboardError::Weights);

@@ -52,7 +52,7 @@ pub fn p_value(p: f64) -> String {
 /// A share as a percentage, which is 0% or 100% only if it is exactly so.
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
-        percent if percent > 0.0 && percent < 0.5 => "<1%".into(),
+        percent if percent > 0.0 && percent <= 0.5 => "<1%".into(),
         percent if (99.5..100.0).contains(&percent) => ">99%".into(),
         percent => format!("{}%", fixed(percent, 0)),
     }

@@ -213,7 +213,16 @@ pub fn stress_test(
         perturbations,
         brittle,
         caveats: (fewest < cases.len())
-            .then(|| Caveat::new("unpaired_cases", unpaired))
+            .then(|| {
+                Caveat::new(
+                    if 10 * fewest < 9 * cases.len() {
+                        "many_unpaired_cases"
+                    } else {
+                        "unpaired_cases"
+                    },
+                    unpaired,
+                )
+            })
             .into_iter()
             .collect(),
     })

@@ -171,10 +171,10 @@ pub const GROUPS: &[Group] = &[
     Group {
         heading: "Outcomes",
         commands: &[Command::Calibration, Command::Fairness, Command::Hallucination],
-        settings: &[once(
+        settings: &[many(
             "positive",
-            "LABEL",
-            "The label that counts as 1, in a column of two labels",
+            "LABELS",
+            "The labels that count as yes or, in verdicts, as unsupported; a column may have one other",
         )],
     },
     Group {

@@ -1,7 +1,10 @@
 //! From the text of a file to an outcome.
 
+mod common;
+
+use aieval::Demo;
 use aieval::prelude::*;
-use aieval::{Demo, Error};
+use common::{assert_refused, attempt, report};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -19,29 +22,12 @@ fn clean() -> String {
     panel("case,rater,score", |case, rater, score| format!("c{case},r{rater},{score}"))
 }
 
-fn attempt(command: Command, text: &str, options: &[(&str, &str)]) -> Result<Outcome, Error> {
-    let mut spec = Spec::default();
-    spec.set("resamples", "100")?;
-    options.iter().try_for_each(|(option, value)| spec.set(option, value))?;
-    run_files(command, vec![TextFile::from_bytes("f.csv", text)?], &spec)
-}
-
-fn report(command: Command, text: &str, options: &[(&str, &str)]) -> Value {
-    serde_json::from_str(&attempt(command, text, options).unwrap().to_json()).unwrap()
-}
-
 #[track_caller]
 fn assert_icc(report: &Value) {
     assert!(
         (report["results"][0]["icc"]["single"]["value"].as_f64().unwrap() - 0.28976).abs() < 1e-5,
         "{report}"
     );
-}
-
-#[track_caller]
-fn assert_refused(command: Command, text: &str, options: &[(&str, &str)], words: &[&str]) {
-    let message = attempt(command, text, options).unwrap_err().to_string();
-    assert!(words.iter().all(|word| message.contains(word)), "{message}");
 }
 
 #[test]

@@ -30,7 +30,7 @@ impl<'a> Outcomes<'a> {
         Self { group, outcome: None, predicted: None, confidence: None, cluster: None, items: None }
     }
 
-    /// What happened: 0 or 1, or any number.
+    /// What happened: 0 or 1, or any number. NaN is unknown, and its decision still counts.
     #[must_use]
     pub fn outcome(self, outcome: &'a [f64]) -> Self {
         Self { outcome: Some(outcome), ..self }
@@ -42,7 +42,7 @@ impl<'a> Outcomes<'a> {
         Self { predicted: Some(predicted), ..self }
     }
 
-    /// The stated probability of an outcome of 1, for calibration by group.
+    /// The stated probability of an outcome of 1, for calibration by group. NaN is unknown.
     #[must_use]
     pub fn confidence(self, confidence: &'a [f64], binning: Binning) -> Self {
         Self { confidence: Some((confidence, binning)), ..self }
@@ -143,9 +143,15 @@ pub fn fairness(data: &Outcomes, inference: &Inference) -> Result<Fairness, Erro
             "a disparity needs at least two groups, and an outcome or a decision".into(),
         ));
     }
-    let binary =
-        outcome.is_some_and(|outcome| outcome.iter().all(|&value| (value == 0.0) | (value == 1.0)));
-    let scale = outcome.filter(|_| !binary).map(Scale::of).transpose()?;
+    let binary = outcome.is_some_and(|outcome| {
+        outcome.iter().all(|&value| (value == 0.0) | (value == 1.0) | value.is_nan())
+    });
+    let scale = outcome
+        .filter(|_| !binary)
+        .map(|outcome| {
+            Scale::of(&outcome.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>())
+        })
+        .transpose()?;
     let among = |wanted: f64| {
         predicted.zip(outcome.filter(|_| binary)).map(|(predicted, outcome)| {
             Rates::new(group, cluster, None, |row| (outcome[row] == wanted, predicted[row].into()))
@@ -154,8 +160,9 @@ pub fn fairness(data: &Outcomes, inference: &Inference) -> Result<Fairness, Erro
     let measure = |which: usize| {
         let (rates, reason) = match which {
             0 => (
-                outcome
-                    .map(|outcome| Rates::new(group, cluster, scale, |row| (true, outcome[row]))),
+                outcome.map(|outcome| {
+                    Rates::new(group, cluster, scale, |row| (!outcome[row].is_nan(), outcome[row]))
+                }),
                 "there is no outcome",
             ),
             1 => (
@@ -166,10 +173,10 @@ pub fn fairness(data: &Outcomes, inference: &Inference) -> Result<Fairness, Erro
             ),
             _ => (among(f64::from(which == 2)), "it needs a decision and an outcome of 0 or 1"),
         };
-        let empty = if which == 2 {
-            "no outcome in this group is positive"
-        } else {
-            "no outcome in this group is negative"
+        let empty = match which {
+            2 => "no outcome in this group is positive",
+            3 => "no outcome in this group is negative",
+            _ => "no outcome in this group is known",
         };
         let each = |level: usize| {
             rates.as_ref().map_or_else(
@@ -204,7 +211,14 @@ pub fn fairness(data: &Outcomes, inference: &Inference) -> Result<Fairness, Erro
     let rates = |(level, n): (usize, u32)| {
         let [outcome, selection, tpr, fpr] =
             [0, 1, 2, 3].map(|which| measures[which].0[level].clone());
-        GroupRates { n: n as usize, outcome, selection, tpr, fpr, calibration: calibrations.next() }
+        GroupRates {
+            n: n as usize,
+            outcome,
+            selection,
+            tpr,
+            fpr,
+            calibration: calibrations.next().flatten(),
+        }
     };
     let groups = group.counts().into_iter().enumerate().map(rates).collect();
     let options =
@@ -230,8 +244,13 @@ fn by_group(
     outcome: &[f64],
     (confidence, binning): (&[f64], Binning),
     inference: &Inference,
-) -> Result<Vec<GroupCalibration>, Error> {
+) -> Result<Vec<Option<GroupCalibration>>, Error> {
     let calibrate = |rows: &[u32]| {
+        let known = |&row: &u32| !(outcome[row as usize] + confidence[row as usize]).is_nan();
+        let rows: &[u32] = &rows.iter().copied().filter(known).collect::<Vec<_>>();
+        if rows.is_empty() {
+            return Ok(None);
+        }
         let (hits, stated): (Vec<bool>, Vec<f64>) = rows
             .iter()
             .map(|&row| (outcome[row as usize] == 1.0, confidence[row as usize]))
@@ -246,12 +265,12 @@ fn by_group(
             ai_calibration::brier(&predictions, level),
             ai_calibration::overconfidence(&predictions, level),
         );
-        Ok(GroupCalibration {
+        Ok(Some(GroupCalibration {
             ece: binned.ece,
             ece_if_calibrated: binned.ece_if_calibrated,
             brier,
             overconfidence,
-        })
+        }))
     };
     let groups = data.group.groups();
     let calibrations: Result<_, ai_calibration::Error> =

@@ -125,7 +125,9 @@ impl<'a> Job<'a> {
             keys.extend([&items.item, &items.group]);
             values.extend(items.values());
         }
-        values.extend(self.calibration.iter().flat_map(|found| [found.outcome, found.confidence]));
+        values.extend(self.calibration.iter().flat_map(|found| {
+            [found.outcome, found.confidence].into_iter().chain(found.predicted)
+        }));
         values.extend(self.fairness.iter().flat_map(FairnessColumns::values));
         values.extend(self.claims.iter().filter_map(|claims| claims.verdict));
         keys.extend(

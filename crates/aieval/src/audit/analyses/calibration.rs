@@ -7,10 +7,13 @@ use crate::audit::data::{Columns, Frame, Ledger, Scored};
 use crate::{Error, Role, Spec};
 
 const USUAL_CENTRAL: f64 = 0.9;
+const TRUE_CLASS: [&str; 6] = ["label", "class", "gold", "target", "truth", "y_true"];
 
 pub(crate) struct CalibrationColumns {
     pub outcome: usize,
     pub confidence: usize,
+    /// A classifier's answer, if the outcome is the true class.
+    pub predicted: Option<usize>,
 }
 
 impl CalibrationColumns {
@@ -21,7 +24,14 @@ impl CalibrationColumns {
         let outcome = columns
             .single(Role::Outcome)?
             .map_or_else(|| columns.single(Role::Score), |column| Ok(Some(column)))?;
-        Ok(Self { outcome: outcome.ok_or_else(|| columns.missing(&[Role::Outcome]))?, confidence })
+        let outcome = outcome.ok_or_else(|| columns.missing(&[Role::Outcome]))?;
+        let header = columns.table.names()[outcome].trim().to_lowercase();
+        let predicted = TRUE_CLASS
+            .contains(&header.as_str())
+            .then(|| columns.single(Role::Predicted))
+            .transpose()?
+            .flatten();
+        Ok(Self { outcome, confidence, predicted })
     }
 
     pub fn run(
@@ -31,11 +41,19 @@ impl CalibrationColumns {
         spec: &Spec,
         ledger: &Ledger,
     ) -> Result<Calibration, Error> {
-        let read = vec![
-            Scored::read_outcome(frame, self.outcome, spec)?,
-            Scored::read_numbers(frame, self.confidence, spec)?,
-        ];
-        let read = identity.complete_rows(read, spec.duplicates, ledger)?;
+        let stated = Scored::read_numbers(frame, self.confidence, spec)?;
+        let compared = self.predicted.filter(|&predicted| {
+            let decisions = Scored::read_outcome(frame, predicted, spec);
+            decisions.map_or(true, |decisions| {
+                let is_a_class = |&value: &f64| value > 1.0 && value.fract() == 0.0;
+                decisions.scores().iter().any(is_a_class) || stated.backs_either(&decisions)
+            })
+        });
+        let outcome = match compared {
+            Some(predicted) => Scored::read_matches(frame, self.outcome, predicted),
+            None => Scored::read_outcome(frame, self.outcome, spec)?,
+        };
+        let read = identity.complete_rows(vec![outcome, stated], 2, spec.duplicates, ledger)?;
         let (confidence, frame) = (read[1].probabilities()?, &read[0].frame);
         let outcome = read[0].booleans("name the label that counts as right with --positive")?;
         let predictions = match identity.sampled() {
@@ -51,6 +69,13 @@ impl CalibrationColumns {
         )
         .map_err(explain)?;
         found.caveats.extend(identity.pooled_models(frame));
+        found.caveats.extend(compared.map(|predicted| {
+            let [answer, truth] = [predicted, self.outcome].map(|column| frame.header(column));
+            Caveat::new(
+                "predictions_compared",
+                format!("A row counts as right when `{answer}` matches `{truth}`."),
+            )
+        }));
         Ok(found)
     }
 }

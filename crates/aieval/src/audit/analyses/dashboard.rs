@@ -73,7 +73,9 @@ pub(crate) fn scorecard(results: &[Finding], spec: &Spec) -> Result<Option<Findi
 }
 
 fn derive(analysis: &Analysis) -> Option<(Module, f64, &'static str)> {
-    let beyond_chance = |gap: &Gap| Some((gap.size.value? - gap.by_chance?).max(0.0));
+    // Tiny groups raise the gap that chance gives, and must not excuse one that is proven.
+    let beyond_chance =
+        |gap: &Gap| Some((gap.size.value? - gap.by_chance?).max(gap.size.lower.unwrap_or(0.0)));
     Some(match analysis {
         Analysis::Reliability(found) => {
             (Module::Reliability, found.reliability.alpha.value?, "Krippendorff's alpha")
@@ -99,7 +101,7 @@ fn derive(analysis: &Analysis) -> Option<(Module, f64, &'static str)> {
             }
         }
         Analysis::Robustness(found) => match (
-            found.index.value,
+            found.index.value.filter(|_| found.tolerance == 0.0),
             found.perturbations.values().filter_map(|found| found.flip_rate.value).reduce(f64::max),
         ) {
             (Some(index), _) => (Module::Robustness, index, "the stress test's index"),

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use ai_core::Caveat;
 use ai_dif::{Fairness, GroupRates, Outcomes};
+use ai_report::format::counted;
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -69,8 +70,14 @@ impl FairnessColumns {
                 Scored::read_outcome(frame, column, spec)
             }
         };
+        // A decision counts even if its outcome is unknown, as that of a refusal often is.
         let read = identity.complete_rows(
-            self.values().into_iter().map(read).collect::<Result<_, _>>()?,
+            [self.predicted, self.outcome, self.confidence]
+                .into_iter()
+                .flatten()
+                .map(read)
+                .collect::<Result<_, _>>()?,
+            1,
             spec.duplicates,
             ledger,
         )?;
@@ -97,7 +104,11 @@ impl FairnessColumns {
             .fold(Outcomes::new(&group), |data, outcome| data.outcome(outcome.scores()));
         data = predicted.iter().fold(data, |data, predicted| data.predicted(predicted));
         data = cluster.iter().fold(data, |data, cluster| data.clusters(cluster));
+        let in_the_decision = of(self.confidence)
+            .zip(of(self.predicted))
+            .is_some_and(|(stated, decisions)| stated.backs_either(decisions));
         data = of(self.confidence)
+            .filter(|_| !in_the_decision)
             .map(Scored::probabilities)
             .transpose()?
             .into_iter()
@@ -108,6 +119,20 @@ impl FairnessColumns {
             .into_iter()
             .zip(std::mem::take(&mut fairness.groups))
             .collect();
+
+        for read in &read[1..] {
+            let gaps = read.scores().iter().filter(|value| value.is_nan()).count();
+            let message = format!(
+                "{} is missing on {}, left out only of the figures that need it. Those mislead if it is missing more for one decision.",
+                quoted(read.header()),
+                counted(gaps, "row")
+            );
+            fairness.caveats.extend((gaps > 0).then(|| Caveat::new("missing_values", message)));
+        }
+        let message = "The confidence is in the decision, not in a positive outcome. For each group's calibration, run `calibration` with --by.";
+        fairness
+            .caveats
+            .extend(in_the_decision.then(|| Caveat::new("no_group_calibration", message)));
 
         let present: BTreeSet<&String> = groups.keys().collect();
         let extend = |names: Vec<String>, &column: &usize| {

@@ -6,8 +6,21 @@ use serde::Serialize;
 
 use super::Identity;
 use super::robustness::explain;
-use crate::audit::data::{Columns, Frame, Key, Ledger, Scored};
+use crate::audit::data::{Columns, Frame, Key, Ledger, Scored, Vocabulary};
 use crate::{Error, Role, Spec};
+
+const VERDICTS: Vocabulary = [
+    &[
+        "unsupported",
+        "hallucinated",
+        "hallucination",
+        "unfaithful",
+        "ungrounded",
+        "refuted",
+        "incorrect",
+    ],
+    &["supported", "faithful", "grounded", "factual", "correct"],
+];
 
 /// How many claims are unsupported, and how many citations invented.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,6 +30,8 @@ pub struct Hallucination {
     pub n: usize,
     /// The share of them that say unsupported.
     pub rate: Estimate,
+    /// Which verdicts were taken to say so.
+    pub counted: Option<String>,
     /// That share for each group or, without groups, for each model.
     pub groups: IndexMap<String, Estimate>,
     /// If there are citations and known sources.
@@ -108,18 +123,20 @@ impl ClaimColumns {
         let mut found = Hallucination {
             n: 0,
             rate,
+            counted: None,
             groups: IndexMap::new(),
             citations: None,
             lexical_overlap: None,
             caveats: Vec::new(),
         };
         if let Some(column) = self.verdict {
-            let read = Scored::complete(vec![Scored::read_outcome(frame, column, spec)?], ledger)?
-                .remove(0);
-            let (verdicts, cluster) = (
-                read.booleans("name the label that means unsupported with --positive")?,
-                clusters(&read.frame),
-            );
+            let (read, unsupported, counted) = read_verdicts(frame, column, spec)?;
+            let read = Scored::complete(vec![read], 1, ledger)?.remove(0);
+            let mut verdicts =
+                read.booleans("name the label that means unsupported with --positive")?;
+            verdicts.iter_mut().for_each(|verdict| *verdict = *verdict == unsupported);
+            let cluster = clusters(&read.frame);
+            found.counted = Some(counted);
             (found.n, found.rate) = (
                 verdicts.len(),
                 ai_robust::rate(&verdicts, cluster.as_ref(), level).map_err(explain)?,
@@ -153,7 +170,11 @@ impl ClaimColumns {
                 ai_robust::citation_accuracy(&cited, known, Some(&cluster.take(&rows)), level)
                     .map_err(explain)?,
             );
-            ledger.use_rows(frame);
+            let citing: Vec<u32> = rows.chunk_by(u32::eq).map(|same| same[0]).collect();
+            ledger.drop_rows(frame, frame.len() - citing.len(), || {
+                "nothing cited, so not in the check of citations".into()
+            });
+            ledger.use_rows(&frame.take(&citing));
         }
         if let Some((claim, passage)) = self.claim_and_passage {
             let overlap = |row: usize| {
@@ -183,10 +204,46 @@ impl ClaimColumns {
     }
 }
 
-/// A cell's citations: the items of a JSON list, or the parts between semicolons.
+/// The verdicts, which of yes and no means unsupported, and that in words.
+fn read_verdicts<'a>(
+    frame: &Frame<'a>,
+    column: usize,
+    spec: &Spec,
+) -> Result<(Scored<'a>, bool, String), Error> {
+    let header = frame.header(column);
+    if let Some(read) = Scored::read_named(frame, column, spec) {
+        return Ok((read, true, format!("`{header}` is {}", spec.outcomes.positive.join(" or "))));
+    }
+    let read = Scored::read_usual(frame, column, VERDICTS, spec)?;
+    if Scored::read_numbers(frame, column, spec).is_err() {
+        return Ok((read, true, format!("`{header}` says so")));
+    }
+    let lowercase = header.to_lowercase();
+    let words = || lowercase.split(|letter: char| !letter.is_alphabetic());
+    let asks_for_support = words().any(|word| VERDICTS[1].contains(&word))
+        != words().any(|word| ["not", "no", "non"].contains(&word));
+    let labels = if asks_for_support { "0, false or no" } else { "1, true or yes" };
+    Ok((read, !asks_for_support, format!("`{header}` is {labels}")))
+}
+
+/// A cell's citations: the items of a JSON list, or the parts between semicolons. Commas also
+/// stand inside a reference, so they part only DOIs and known sources.
 fn split<'a>(cell: &'a str, known: &KnownSources) -> Vec<&'a str> {
     let parts = serde_json::from_str(cell).unwrap_or_else(|_| {
-        if known.contains(cell) { vec![cell] } else { cell.split([';', '\n']).collect() }
+        let is_whole =
+            |part: &str| known.contains(part) || (part.contains("10.") && part.contains('/'));
+        let at_commas = |part: &'a str| {
+            if !known.contains(part) && part.split(',').all(is_whole) {
+                part.split(',').collect()
+            } else {
+                vec![part]
+            }
+        };
+        if known.contains(cell) {
+            vec![cell]
+        } else {
+            cell.split([';', '\n']).flat_map(at_commas).collect()
+        }
     });
     parts.into_iter().map(str::trim).filter(|part| !ai_io::is_missing(part)).collect()
 }

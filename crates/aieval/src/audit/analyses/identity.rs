@@ -96,10 +96,11 @@ impl Identity {
     pub fn complete_rows<'a>(
         &self,
         columns: Vec<Scored<'a>>,
+        needed: usize,
         policy: Option<Duplicates>,
         ledger: &Ledger,
     ) -> Result<Vec<Scored<'a>>, Error> {
-        let mut columns = Scored::complete(columns, ledger)?;
+        let mut columns = Scored::complete(columns, needed, ledger)?;
         let first = columns[0].clone();
         self.check(&first.frame)?;
         if self.with_role(Role::Case).is_none() {

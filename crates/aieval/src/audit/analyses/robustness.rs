@@ -20,6 +20,8 @@ pub struct Robustness {
     pub baseline: Option<String>,
     /// The stress test's index.
     pub index: Estimate,
+    /// The largest change that is no flip. Above 0, the verdict rests on flips and not on the index.
+    pub tolerance: f64,
     /// Each other condition.
     pub perturbations: IndexMap<String, Perturbation>,
     /// The cases that flip most.
@@ -71,6 +73,7 @@ pub(crate) fn robustness(
     };
     let mut found = Robustness {
         baseline: None,
+        tolerance: 0.0,
         index: Estimate::undefined("there are no perturbations"),
         perturbations: IndexMap::new(),
         brittle: Vec::new(),
@@ -141,6 +144,7 @@ pub(crate) fn robustness(
     found.caveats.extend(test.caveats);
     Ok(Robustness {
         baseline: Some(names[baseline].clone()),
+        tolerance,
         index: if labels { Estimate::undefined(LABELS) } else { test.index },
         perturbations: test.perturbations.into_iter().map(named).collect(),
         brittle: test.brittle.into_iter().map(brittle).collect(),

@@ -11,5 +11,6 @@ mod select;
 pub(crate) use columns::{Columns, Key};
 pub(crate) use frame::Frame;
 pub(crate) use ledger::Ledger;
+pub(crate) use outcomes::Vocabulary;
 pub(crate) use scores::Scored;
 pub(crate) use select::{Slice, check_labels, filter, slices};

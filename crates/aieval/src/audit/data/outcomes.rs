@@ -6,47 +6,107 @@ use super::{Frame, Ledger, Scored};
 use crate::audit::error::{quoted, sample_of};
 use crate::{Error, Spec};
 
+/// The words that need no `--positive`: those that count as 1, and those that count as 0.
+pub(crate) type Vocabulary = [&'static [&'static str]; 2];
+
+const OUTCOMES: Vocabulary = [
+    &["correct", "right", "pass", "passed", "success", "positive"],
+    &["incorrect", "wrong", "fail", "failed", "failure", "negative"],
+];
+
+fn as_labels(values: &Column) -> Labels {
+    match values {
+        Column::Labels(labels) => labels.merge_lookalikes(),
+        Column::Numbers(numbers) => numbers.iter().map(f64::to_string).collect(),
+    }
+}
+
 impl<'a> Scored<'a> {
-    /// Reads a column as numbers or, if it holds the label of `--positive`, as 1 for that label
-    /// and 0 for the other.
+    /// Reads a column of outcomes or decisions as numbers.
     pub fn read_outcome(frame: &Frame<'a>, column: usize, spec: &Spec) -> Result<Self, Error> {
-        let as_labels = |values: &Column| match values {
-            Column::Labels(labels) => labels.merge_lookalikes(),
-            Column::Numbers(numbers) => numbers.iter().map(f64::to_string).collect::<Labels>(),
+        Self::read_named(frame, column, spec)
+            .map_or_else(|| Self::read_usual(frame, column, OUTCOMES, spec), Ok)
+    }
+
+    /// Reads the labels of `--positive` as 1, if the column has them and at most one other. More
+    /// could be misspellings.
+    pub fn read_named(frame: &Frame<'a>, column: usize, spec: &Spec) -> Option<Self> {
+        let positive: Vec<String> =
+            spec.outcomes.positive.iter().map(|label| label.to_lowercase()).collect();
+        let labels = (!positive.is_empty()).then(|| as_labels(frame.values(column)))?;
+        let code = |name: &str| {
+            if is_missing(name) {
+                f64::NAN
+            } else {
+                f64::from(positive.contains(&name.to_lowercase()))
+            }
         };
-        if let Some((positive, labels)) = spec
-            .outcomes
-            .positive
-            .as_ref()
-            .map(|positive| (positive.to_lowercase(), as_labels(frame.values(column))))
-        {
-            let coded: Vec<f64> = labels
-                .names()
-                .map(|name| {
-                    if is_missing(name) {
-                        f64::NAN
-                    } else {
-                        f64::from(name.to_lowercase() == positive)
-                    }
-                })
-                .collect();
-            if coded.contains(&1.0) && coded.iter().filter(|&&code| code == 0.0).count() <= 1 {
-                return Ok(Self::of_values(
+        let coded: Vec<f64> = labels.names().map(code).collect();
+        (coded.contains(&1.0) && coded.iter().filter(|&&code| code == 0.0).count() <= 1).then(
+            || {
+                Self::of_values(
                     frame,
                     column,
                     labels.factor().codes().iter().map(|&level| coded[level as usize]).collect(),
-                ));
+                )
+            },
+        )
+    }
+
+    /// Reads numbers, the words of `vocabulary`, or words that `--order` ranks for `--threshold`.
+    pub fn read_usual(
+        frame: &Frame<'a>,
+        column: usize,
+        vocabulary: Vocabulary,
+        spec: &Spec,
+    ) -> Result<Self, Error> {
+        let read = Self::read(frame, column, &Spec { decimal: spec.decimal, ..Spec::default() })?;
+        let Some(words) = &read.words else { return Ok(read) };
+        let code = |name: &String| {
+            vocabulary
+                .iter()
+                .position(|side| side.contains(&name.as_str()))
+                .map(|side| f64::from(side == 0))
+        };
+        if let Some(coded) = words.names.iter().map(code).collect::<Option<Vec<f64>>>() {
+            let value =
+                |&place: &f64| if place.is_nan() { place } else { coded[place as usize - 1] };
+            return Ok(Self::of_values(frame, column, read.scores().iter().map(value).collect()));
+        }
+        if !spec.order.is_empty() && spec.outcomes.threshold.is_some() {
+            return Self::read(frame, column, spec);
+        }
+        Err(Error::Unsupported(format!(
+            "{} holds {}; with --positive, list those that count as {}, leaving one that does not",
+            quoted(read.header()),
+            sample_of(words.names.iter().map(String::as_str)),
+            if vocabulary == OUTCOMES { "yes" } else { vocabulary[0][0] }
+        )))
+    }
+
+    /// 1 where two columns hold the same label, and 0 where they differ.
+    pub fn read_matches(frame: &Frame<'a>, column: usize, other: usize) -> Self {
+        let [a, b] = [column, other].map(|column| as_labels(frame.values(column)));
+        let matches = |row: usize| match [a.of_row(row), b.of_row(row)] {
+            labels if labels.into_iter().any(is_missing) => f64::NAN,
+            [a, b] => f64::from(a.to_lowercase() == b.to_lowercase()),
+        };
+        Self::of_values(frame, column, (0..frame.len()).map(matches).collect())
+    }
+
+    /// Whether these confidences are in whichever answer was given, rather than in a yes: none is
+    /// under a half, and the decisions do not rise with them.
+    pub fn backs_either(&self, decisions: &Self) -> bool {
+        let (mut surest_no, mut least_sure_yes) = (f64::MIN, f64::MAX);
+        for (&stated, &decision) in self.scores().iter().zip(decisions.scores()) {
+            match decision {
+                _ if stated < 0.5 => return false,
+                0.0 => surest_no = surest_no.max(stated),
+                1.0 => least_sure_yes = least_sure_yes.min(stated),
+                _ => {}
             }
         }
-        let read = Self::read(frame, column, &Spec { decimal: spec.decimal, ..Spec::default() })?;
-        match &read.words {
-            None => Ok(read),
-            Some(words) => Err(Error::Unsupported(format!(
-                "{} holds {}; it needs two labels, with the one that counts as 1 named by --positive",
-                quoted(read.header()),
-                sample_of(words.names.iter().map(String::as_str))
-            ))),
-        }
+        surest_no >= least_sure_yes
     }
 
     /// The values as yes and no. `remedy` is for any other value.
@@ -58,11 +118,11 @@ impl<'a> Scored<'a> {
         Ok(self.scores().iter().map(|&value| value == 1.0).collect())
     }
 
-    /// The values as probabilities.
+    /// The values as probabilities, with NaN for those that are missing.
     pub fn probabilities(&self) -> Result<&[f64], Error> {
         self.require(
-            |value| (0.0..=1.0).contains(&value),
-            "and a confidence must be from 0 to 1; write a percentage with its sign, as in 85%",
+            |value| value.is_nan() | (0.0..=1.0).contains(&value),
+            "and a confidence must be from 0 to 1; divide a percentage by 100, or write it with its sign, as in 85%",
         )?;
         Ok(self.scores())
     }
@@ -77,9 +137,14 @@ impl<'a> Scored<'a> {
         self.scores().iter().position(|&value| !holds(value)).map_or(Ok(()), fault)
     }
 
-    /// Several columns of one frame, on the rows where all have a value. The rest are counted.
-    pub fn complete(columns: Vec<Self>, ledger: &Ledger) -> Result<Vec<Self>, Error> {
-        let gappy: Vec<&Self> = columns
+    /// Several columns of one frame, on the rows where the first `needed` have a value. The rest are
+    /// counted.
+    pub fn complete(
+        columns: Vec<Self>,
+        needed: usize,
+        ledger: &Ledger,
+    ) -> Result<Vec<Self>, Error> {
+        let gappy: Vec<&Self> = columns[..needed]
             .iter()
             .filter(|column| column.scores().iter().any(|value| value.is_nan()))
             .collect();

@@ -6,7 +6,7 @@ use ai_io::{Column, Labels, NumberFault, is_missing};
 
 use super::{Frame, Ledger};
 use crate::audit::error::{quoted, sample_of};
-use crate::{Error, Spec};
+use crate::{Error, LabelCase, Spec};
 
 /// The rows that have a score, with their scores.
 #[derive(Clone)]
@@ -146,8 +146,11 @@ fn interpret(
             ),
         )
     };
+    let fold = |name: &str| {
+        if spec.label_case == Some(LabelCase::Keep) { name.to_owned() } else { name.to_lowercase() }
+    };
     let as_words = |names: Vec<String>, ordered: bool| {
-        let folded: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
+        let folded: Vec<String> = names.iter().map(|name| fold(name)).collect();
         let places: std::collections::HashMap<&str, usize> =
             folded.iter().map(String::as_str).zip(1..).collect();
         if places.len() < names.len() {
@@ -155,7 +158,7 @@ fn interpret(
         }
         let score = |name: &str| {
             places
-                .get(&*name.to_lowercase())
+                .get(&*fold(name))
                 .map(|&place| place as f64)
                 .or(is_missing(name).then_some(f64::NAN))
         };
@@ -176,7 +179,7 @@ fn interpret(
     match labels.numbers(spec.decimal, frame.table.likely_decimal()) {
         Ok(numbers) => Ok((Arc::new(Column::Numbers(numbers)), None)),
         Err(NumberFault::Words(_)) => {
-            let names = labels.names().filter(|name| !is_missing(name)).map(str::to_lowercase);
+            let names = labels.names().filter(|name| !is_missing(name)).map(fold);
             as_words(names.collect::<std::collections::BTreeSet<_>>().into_iter().collect(), false)
         }
         Err(NumberFault::Stray(row)) => Err(fault(

@@ -6,11 +6,13 @@ use ai_report::format::{
 use ai_report::{Section, Table, Tone};
 
 use super::Presented;
-use super::words::Words;
+use super::words::{Words, brief};
 use crate::Disparity;
 
 /// A gap in a rate that matters in practice.
 const NOTABLE: f64 = 0.1;
+/// The least ratio of two rates that is usually accepted.
+const FOUR_FIFTHS: f64 = 0.8;
 const MOST_GROUPS: usize = 14;
 
 struct Measure<'a> {
@@ -59,15 +61,8 @@ pub(super) fn present<'a>(found: &'a Disparity, words: &Words) -> Presented<'a> 
         .filter(real)
         .max_by(|a, b| a.gap.size.lower.unwrap_or(0.0).total_cmp(&b.gap.size.lower.unwrap_or(0.0)));
     let (tone, figure, answer) = match worst {
-        Some(measure) => {
-            let tone = match is_rate(measure) {
-                true if measure.gap.size.lower >= Some(NOTABLE) => Tone::Bad,
-                true if measure.gap.size.upper.is_some_and(|upper| upper < NOTABLE / 2.0) => Tone::Good,
-                _ => Tone::Caution,
-            };
-            (tone, format!("gap of {} in {}", value(&measure.gap.size, quantity), measure.name), finding(found, measure, is_rate(measure)))
-        }
-        None if judged.iter().any(|measure| is_rate(measure) && measure.gap.size.upper.is_none_or(|upper| upper > NOTABLE)) => {
+        Some(measure) => finding(found, measure, is_rate(measure), words),
+None if judged.iter().any(|measure| is_rate(measure) && measure.gap.size.upper.is_none_or(|upper| upper > NOTABLE)) => {
             (Tone::Caution, "too little data".into(), "No gap between groups is beyond chance, but there is too little data to rule one out.".into())
         }
         None => (Tone::Good, "no gap beyond chance".into(), "No gap between groups is beyond chance.".into()),
@@ -95,8 +90,14 @@ pub(super) fn present<'a>(found: &'a Disparity, words: &Words) -> Presented<'a> 
     }
 }
 
-/// Names the groups that are surely highest and lowest, which a tiny group is not by luck alone.
-fn finding(found: &Disparity, measure: &Measure, is_rate: bool) -> String {
+/// The tone, headline and answer for a real gap. It names the groups that are surely highest and
+/// lowest, which a tiny group is not by luck alone.
+fn finding(
+    found: &Disparity,
+    measure: &Measure,
+    is_rate: bool,
+    words: &Words,
+) -> (Tone, String, String) {
     let defined = || {
         found
             .groups
@@ -114,24 +115,48 @@ fn finding(found: &Disparity, measure: &Measure, is_rate: bool) -> String {
             format!("{} for `{name}`", value(rate, if is_rate { percent } else { quantity }))
         })
     };
-    format!(
-        "The {} differs between groups: {} and {} ({}).",
-        measure.name,
-        end(high),
-        end(low),
-        measure.gap.p_adjusted.map(p_value).unwrap_or_default()
-    )
+    let ratio = |part: fn(&Estimate) -> Option<f64>, whole: fn(&Estimate) -> Option<f64>| {
+        Some(part(low?.1)? / whole(high?.1)?).filter(|&ratio| is_rate && ratio < FOUR_FIFTHS)
+    };
+    let (size, selection) = (&measure.gap.size, measure.heading == "Selected");
+    let low_ratio = ratio(|low| low.value, |high| high.value);
+    let surely_low = selection && ratio(|low| low.upper, |high| high.lower).is_some();
+    let tone = match is_rate {
+        true if size.lower >= Some(NOTABLE) || surely_low => Tone::Bad,
+        true if low_ratio.is_none() && size.upper.is_some_and(|upper| upper < NOTABLE / 2.0) => {
+            Tone::Good
+        }
+        _ => Tone::Caution,
+    };
+    let (high, low, name) = (end(high), end(low), measure.name);
+    let mut answer = format!(
+        "The {name} differs between groups: {high} and {low} ({}).",
+        test(measure.gap, words)
+    );
+    if let Some(ratio) = low_ratio.filter(|_| selection) {
+        answer += &format!(" Their ratio is {}, below the usual bar of four fifths.", brief(ratio));
+    }
+    (tone, format!("{name} differs"), answer)
+}
+
+/// A permutation test cannot see below one in its number of draws.
+fn test(gap: &Gap, words: &Words) -> String {
+    let text = gap.p_adjusted.map(p_value).unwrap_or_default();
+    if gap.p.is_some_and(|p| p * words.resamples as f64 <= 1.0) {
+        text.replace('=', "≤")
+    } else {
+        text
+    }
 }
 
 fn gap_table(measures: &[Measure], words: &Words) -> Table {
     let row = |Measure { name, gap, .. }: &Measure| {
-        let test = gap.p_adjusted.map(p_value).unwrap_or_default();
         [
             name.to_string(),
             value(&gap.size, quantity),
             interval(&gap.size, quantity),
             gap.by_chance.map(quantity).unwrap_or_default(),
-            test,
+            test(gap, words),
         ]
     };
     Table::new(["Gap in"])
@@ -164,13 +189,13 @@ fn group_table(found: &Disparity, measures: &[Measure]) -> Table {
         ),
     };
     let row = |(name, group): (&String, &GroupRates)| {
-        let ece = group.calibration.iter().map(|found| {
+        let ece = group.calibration.as_ref().map_or("undefined".into(), |found| {
             format!("{} ({})", value(&found.ece, coefficient), coefficient(found.ece_if_calibrated))
         });
         [name.clone(), count(group.n)]
             .into_iter()
             .chain(measures.iter().map(|measure| cell(measure, group)))
-            .chain(ece)
+            .chain(calibrated.then_some(ece))
             .collect::<Vec<_>>()
     };
     table.first_rows(groups.into_iter().map(row), MOST_GROUPS, "groups, largest first")

@@ -45,7 +45,10 @@ pub(super) fn present<'a>(found: &'a Hallucination, words: &Words) -> Presented<
                 .numeric(&words.interval)
                 .first_rows(rows, MOST_ROWS, "groups"),
         );
-        body = body.paragraph("This counts the verdicts given; it checks no fact itself.");
+        body = body.paragraph(format!(
+            "A claim counts as unsupported where {}; --positive changes that. No fact was checked.",
+            found.counted.as_deref().unwrap_or_default()
+        ));
     }
     if let Some(citations) = found.citations.as_ref().filter(|citations| citations.n > 0) {
         let (exists, flip) = (&citations.exists_rate, |share: Option<f64>| {

@@ -103,7 +103,7 @@ impl Outcome {
 
 impl Finding {
     fn present(&self, words: &Words) -> Presented<'_> {
-        match &self.analysis {
+        let mut shown = match &self.analysis {
             Analysis::Reliability(found) => reliability::present(found, words),
             Analysis::GStudy(found) => gstudy::present(found, words),
             Analysis::DStudy(found) => dstudy::present(found, words),
@@ -115,7 +115,15 @@ impl Finding {
             Analysis::Dashboard(found) => dashboard::present(found),
             Analysis::Dif(found) => dif::present(found, words),
             Analysis::ScoringBias(found) => scoring_bias::present(found, words),
+        };
+        // One model's fault can cancel another's.
+        if shown.tone == Tone::Good
+            && shown.caveats.iter().any(|caveat| caveat.code == "pooled_models")
+        {
+            shown.tone = Tone::Caution;
+            shown.answer += " But that pools the models, and clears none of them.";
         }
+        shown
     }
 }
 

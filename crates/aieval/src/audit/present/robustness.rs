@@ -7,6 +7,7 @@ use super::words::{Words, brief};
 use crate::Robustness;
 
 const MOST_PERTURBATIONS: usize = 14;
+const FEWEST_CASES: usize = 10;
 
 fn tone_of(score: f64) -> Tone {
     [Tone::Bad, Tone::Caution, Tone::Good][usize::from(score >= 0.6) + usize::from(score >= 0.8)]
@@ -14,16 +15,23 @@ fn tone_of(score: f64) -> Tone {
 
 pub(super) fn present<'a>(found: &'a Robustness, words: &Words) -> Presented<'a> {
     let mut ranked: Vec<(&String, &Perturbation)> = found.perturbations.iter().collect();
+    let index = found.index.value.filter(|_| found.tolerance == 0.0);
     let damage = |found: &Perturbation| {
-        found.mean_abs_change.value.or(found.flip_rate.value).unwrap_or(-1.0)
+        index.and(found.mean_abs_change.value).or(found.flip_rate.value).unwrap_or(-1.0)
     };
     ranked.sort_by(|a, b| damage(b.1).total_cmp(&damage(a.1)));
     let (mut verdicts, mut fixes) = (Vec::new(), Vec::new());
     if let Some(&(name, worst)) = ranked.first() {
-        let tone = tone_of(
-            found.index.value.or(worst.flip_rate.value.map(|flips| 1.0 - flips)).unwrap_or(0.0),
-        );
-        let (figure, effect) = match found.index.value {
+        let holds = |flips: Option<f64>| flips.map_or(0.0, |flips| 1.0 - flips);
+        let (seen, at_worst) = match index {
+            Some(index) => (tone_of(index), tone_of(found.index.lower.unwrap_or(0.0))),
+            None => (tone_of(holds(worst.flip_rate.value)), tone_of(holds(worst.flip_rate.upper))),
+        };
+        let gappy = found.caveats.iter().any(|caveat| caveat.code == "many_unpaired_cases");
+        let unproven =
+            seen == Tone::Good && (gappy || at_worst == Tone::Bad || worst.cases < FEWEST_CASES);
+        let tone = if unproven { Tone::Caution } else { seen };
+        let (figure, effect) = match index {
             Some(_) => (
                 format!("index {}", estimate(&found.index, brief)),
                 format!(
@@ -36,10 +44,10 @@ pub(super) fn present<'a>(found: &'a Robustness, words: &Words) -> Presented<'a>
                 format!("flips {} of the outputs", value(&worst.flip_rate, percent)),
             ),
         };
-        let lead = if tone == Tone::Good {
-            "Outputs hold under perturbation"
-        } else {
-            "Outputs change under perturbation"
+        let lead = match tone {
+            Tone::Good => "Outputs hold under perturbation",
+            _ if unproven => "Outputs seem to hold, but too few cases have both to tell",
+            _ => "Outputs change under perturbation",
         };
         let mut answer = format!("{lead}: {figure}. The worst, `{name}`, {effect}.");
         let only_noise = |found: &Perturbation| {
@@ -48,7 +56,13 @@ pub(super) fn present<'a>(found: &'a Robustness, words: &Words) -> Presented<'a>
                     && noise.mean_abs_change.upper >= found.mean_abs_change.lower
             })
         };
-        if tone != Tone::Good && found.perturbations.values().all(only_noise) {
+        if unproven {
+            fixes.push((
+                tone,
+                "Run more cases under every perturbation, and score an empty output as a failure."
+                    .to_owned(),
+            ));
+        } else if tone != Tone::Good && found.perturbations.values().all(only_noise) {
             answer += " That is no more than rerunning the baseline gives.";
             fixes.push((
                 tone,
@@ -105,7 +119,12 @@ pub(super) fn present<'a>(found: &'a Robustness, words: &Words) -> Presented<'a>
         );
     }
     verdicts.sort_by_key(|(tone, ..)| std::cmp::Reverse(*tone));
-    let note = found.index.value.map(|_| "The index is 1 less the mean change in standard deviations of the baseline, so compare it only within one data set.");
+    let flip = if found.tolerance > 0.0 {
+        format!("a change of more than {}", quantity(found.tolerance))
+    } else {
+        "any change, unless --tolerance is set".into()
+    };
+    let note = found.index.value.map(|_| format!("A flip is {flip}. The index is 1 less the mean change in standard deviations of the baseline, so compare it only within one data set."));
     Presented {
         question: "Do outputs survive perturbation and paraphrase?".into(),
         tone: verdicts.first().map_or(Tone::Neutral, |verdict| verdict.0),

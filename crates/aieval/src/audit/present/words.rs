@@ -13,6 +13,7 @@ pub(super) struct Words {
     pub interval: String,
     /// The p-value below which a test finds something.
     pub significance: f64,
+    pub resamples: usize,
     /// Whether the report has a D-study, which makes pointing to one needless.
     pub plans: bool,
     /// The role of each factor that has one.
@@ -25,6 +26,7 @@ impl Words {
         Self {
             interval: format!("{}% interval", level.trim_end_matches(".0")),
             significance: 2.0 * outcome.settings.confidence().tail(),
+            resamples: outcome.settings.resamples(),
             plans: outcome.command == Command::Audit,
             roles: outcome
                 .input

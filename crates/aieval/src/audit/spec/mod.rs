@@ -119,8 +119,8 @@ pub struct GroupSpec {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct OutcomeSpec {
-    /// The label that counts as 1, in a column of two labels.
-    pub positive: Option<String>,
+    /// The labels that count as yes, in a column that has at most one other.
+    pub positive: Vec<String>,
     /// Turns a numeric decision into whether it reaches this.
     pub threshold: Option<f64>,
     /// How confidences are grouped.

@@ -104,7 +104,7 @@ impl Spec {
             "strata" => self.groups.strata = Some(whole(value)?),
             "humans" => self.groups.humans.extend(list(value)?),
             "scale-by" => self.groups.scale_by = choice(value)?,
-            "positive" => self.outcomes.positive = Some(value.to_owned()),
+            "positive" => self.outcomes.positive.extend(list(value)?),
             "threshold" => self.outcomes.threshold = Some(number(value)?),
             "bins" | "binning" => {
                 self.outcomes.binning = binning(self.outcomes.binning, option, value)?
