@@ -56,13 +56,13 @@ impl Predictions {
             return Err(Error::Length);
         }
         if let Some(index) =
-            confidence.iter().position(|confidence| !(0.0..=1.0).contains(confidence))
+            confidence.par_iter().position_first(|confidence| !(0.0..=1.0).contains(confidence))
         {
             return Err(Error::OutOfRange(index));
         }
         // The bits of a double from 0 to 1 sort as it does, and leave room for the outcome.
         let mut keys: Vec<u64> = confidence
-            .iter()
+            .par_iter()
             .zip(outcome)
             .map(|(confidence, &hit)| confidence.abs().to_bits() << 1 | u64::from(hit))
             .collect();
@@ -74,11 +74,9 @@ impl Predictions {
                 counts: [same.len() as u32 - hits, hits],
             }
         };
-        Ok(Self {
-            points: keys.chunk_by(|a, b| a >> 1 == b >> 1).map(point).collect(),
-            clustered: Vec::new(),
-            n: outcome.len() as f64,
-        })
+        let mut points = Vec::with_capacity(keys.len());
+        points.extend(keys.chunk_by(|a, b| a >> 1 == b >> 1).map(point));
+        Ok(Self { points, clustered: Vec::new(), n: outcome.len() as f64 })
     }
 
     /// Predictions that were sampled in clusters, such as several for one question.

@@ -101,15 +101,31 @@ fn shuffled(sizes: &[f64], rate: f64, inference: &Inference) -> Vec<Vec<f64>> {
     let deal = |_| {
         let (mut rows_left, mut hits_left) = (rows as u64, (rate * rows).round() as u64);
         let group = |&size: &f64| {
-            let expected = (size * hits_left as f64 / rows_left as f64).round() as u64;
-            let hits = Hypergeometric::new(rows_left, hits_left, size as u64)
-                .map_or(expected, |counts| counts.sample(rng));
+            let hits = hits_among(size as u64, rows_left, hits_left, rng);
             (rows_left, hits_left) = (rows_left - size as u64, hits_left - hits.min(hits_left));
             hits as f64 / size
         };
         sizes.iter().map(group).collect()
     };
     (0..inference.resamples()).map(deal).collect()
+}
+
+/// The hits in `size` rows drawn without replacement.
+fn hits_among(size: u64, rows: u64, hits: u64, rng: &mut impl RngExt) -> u64 {
+    if 2 * size > rows {
+        return hits - hits_among(rows - size, rows, hits, rng);
+    }
+    if 2 * hits > rows {
+        return size - hits_among(size, rows, rows - hits, rng);
+    }
+    // With few hits expected, the library's set-up takes a step for every row.
+    let many = (size * hits >= 12 * rows).then(|| Hypergeometric::new(rows, hits, size).ok());
+    if let Some(counts) = many.flatten() {
+        return counts.sample(rng);
+    }
+    (0..size.min(hits)).fold(0, |found, drawn| {
+        found + u64::from(rng.random_range(drawn..rows) - drawn < size.max(hits) - found)
+    })
 }
 
 /// The groups' means with each unit's departure from the overall mean given a random sign. That
@@ -138,4 +154,25 @@ fn flipped(rates: &Rates, present: &[usize], overall: f64, inference: &Inference
         means
     };
     (0..inference.resamples()).map(flip).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dealt_hits_have_the_hypergeometric_mean_and_variance() {
+        let rng = &mut random::stream(1, 0);
+        for (size, rows, hits) in [(5, 20, 8), (18, 20, 15), (400, 1000, 300), (20, 20, 7)] {
+            let draws: Vec<f64> =
+                (0..20_000).map(|_| hits_among(size, rows, hits, rng) as f64).collect();
+            let (size, rows, rate) = (size as f64, rows as f64, hits as f64 / rows as f64);
+            let variance = size * rate * (1.0 - rate) * (rows - size) / (rows - 1.0);
+            assert!(
+                (ai_core::summary::mean(&draws) - size * rate).abs()
+                    <= 0.03 * variance.sqrt() + 1e-9
+            );
+            assert!((ai_core::summary::variance(&draws) - variance).abs() <= 0.04 * variance);
+        }
+    }
 }

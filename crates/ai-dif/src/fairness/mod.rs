@@ -144,7 +144,7 @@ pub fn fairness(data: &Outcomes, inference: &Inference) -> Result<Fairness, Erro
         ));
     }
     let binary = outcome.is_some_and(|outcome| {
-        outcome.iter().all(|&value| (value == 0.0) | (value == 1.0) | value.is_nan())
+        outcome.iter().all(|&value| value * (1.0 - value) == 0.0 || value.is_nan())
     });
     let scale = outcome
         .filter(|_| !binary)
@@ -246,18 +246,21 @@ fn by_group(
     inference: &Inference,
 ) -> Result<Vec<Option<GroupCalibration>>, Error> {
     let calibrate = |rows: &[u32]| {
-        let known = |&row: &u32| !(outcome[row as usize] + confidence[row as usize]).is_nan();
-        let rows: &[u32] = &rows.iter().copied().filter(known).collect::<Vec<_>>();
+        let pairs = rows.iter().map(|&row| (row, outcome[row as usize], confidence[row as usize]));
+        let known = pairs.filter(|(_, outcome, stated)| !(outcome + stated).is_nan());
+        let mut columns = (
+            Vec::with_capacity(rows.len()),
+            Vec::with_capacity(rows.len()),
+            Vec::with_capacity(rows.len()),
+        );
+        columns.extend(known.map(|(row, outcome, stated)| (row, outcome == 1.0, stated)));
+        let (rows, hits, stated) = columns;
         if rows.is_empty() {
             return Ok(None);
         }
-        let (hits, stated): (Vec<bool>, Vec<f64>) = rows
-            .iter()
-            .map(|&row| (outcome[row as usize] == 1.0, confidence[row as usize]))
-            .unzip();
         let predictions = data.cluster.map_or_else(
             || Predictions::new(&hits, &stated),
-            |cluster| Predictions::clustered(&hits, &stated, &cluster.take(rows)),
+            |cluster| Predictions::clustered(&hits, &stated, &cluster.take(&rows)),
         )?;
         let (binned, level) =
             (ai_calibration::ece(&predictions, binning, inference)?, inference.confidence());

@@ -1,6 +1,7 @@
 //! Columns of yes and no, and of probabilities.
 
 use ai_io::{Column, Labels, is_missing};
+use rayon::prelude::*;
 
 use super::{Frame, Ledger, Scored};
 use crate::audit::error::{quoted, sample_of};
@@ -112,10 +113,10 @@ impl<'a> Scored<'a> {
     /// The values as yes and no. `remedy` is for any other value.
     pub fn booleans(&self, remedy: &str) -> Result<Vec<bool>, Error> {
         self.require(
-            |value| (value == 0.0) | (value == 1.0),
+            |value| value * (1.0 - value) == 0.0,
             &format!("and it must be 0 or 1; {remedy}"),
         )?;
-        Ok(self.scores().iter().map(|&value| value == 1.0).collect())
+        Ok(self.scores().par_iter().map(|&value| value == 1.0).collect())
     }
 
     /// The values as probabilities, with NaN for those that are missing.
@@ -127,14 +128,14 @@ impl<'a> Scored<'a> {
         Ok(self.scores())
     }
 
-    fn require(&self, holds: impl Fn(f64) -> bool, problem: &str) -> Result<(), Error> {
+    fn require(&self, holds: impl Fn(f64) -> bool + Sync, problem: &str) -> Result<(), Error> {
         let fault = |row: usize| {
             Err(self.frame.fault(
                 row,
                 format!("{} is {}, {problem}", quoted(self.header()), self.scores()[row]),
             ))
         };
-        self.scores().iter().position(|&value| !holds(value)).map_or(Ok(()), fault)
+        self.scores().par_iter().position_first(|&value| !holds(value)).map_or(Ok(()), fault)
     }
 
     /// Several columns of one frame, on the rows where the first `needed` have a value. The rest are
