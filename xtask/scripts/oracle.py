@@ -136,6 +136,22 @@ def fairness(case: Case) -> Case:
     }
 
 
+def health(case: Case) -> Case:
+    scores = np.array(case["systems"])
+    best, worst = scores[scores.mean(axis=1).argmax()], scores[scores.mean(axis=1).argmin()]
+    counts = pd.Series(case["labels"]).value_counts()
+    return {
+        "gap": best.mean() - worst.mean(),
+        "cohens_d": pingouin.compute_effsize(best, worst, eftype="cohen"),
+        "reliability": pingouin.cronbach_alpha(pd.DataFrame(scores))[0],
+        "half_width": stats.ttest_1samp(best, 0).confidence_interval().high - best.mean(),
+        "balance_of_kind": stats.entropy(counts, base=len(counts)),
+        "correlation": stats.pearsonr(scores[0], scores[1]).statistic,
+        "bias": (scores[1] - scores[0]).mean(),
+        "item_rest": stats.pearsonr(scores[:, 0], scores[:, 1:].mean(axis=1)).statistic,
+    }
+
+
 def quantile(case: Case) -> Case:
     p, df1, df2 = case["p"], case["df1"], case["df2"]
     return {"f": stats.f.ppf(p, df1, df2), "t": stats.t.ppf(p, df2), "chi_square": stats.chi2.ppf(p, df1)}
@@ -153,7 +169,7 @@ def summeval(_: Case) -> Case:
 
 JOBS: dict[str, Callable[[Case], Any]] = {
     job.__name__: job
-    for job in (alpha, icc, kappas, raters, screen, calibration, fairness, quantile, summeval)
+    for job in (alpha, icc, kappas, raters, screen, calibration, fairness, health, quantile, summeval)
 }
 
 if __name__ == "__main__":

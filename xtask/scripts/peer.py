@@ -9,6 +9,7 @@ import krippendorff
 import metajudge
 import pandas as pd
 import polars as pl
+import rensa
 from fairlearn.metrics import equalized_odds_difference
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss
@@ -43,6 +44,16 @@ def fairlearn_odds(path: str) -> None:
     equalized_odds_difference(frame["outcome"], frame["predicted"], sensitive_features=frame["group"])
 
 
+def rensa_duplicates(path: str) -> None:
+    index = rensa.RMinHashLSH(threshold=0.8, num_perm=128, num_bands=16)
+    with open(path, encoding="utf-8") as file:
+        for number, line in enumerate(file):
+            signature = rensa.RMinHash(num_perm=128, seed=0)
+            signature.update(json.loads(line)["text"].split())
+            index.query(signature)
+            index.insert(number, signature)
+
+
 def polars_read(path: str) -> None:
     pl.read_csv(path, infer_schema=False)
 
@@ -55,6 +66,7 @@ JOBS: dict[str, Callable[[str], None]] = {
         krippendorff_alpha,
         sklearn_calibration,
         fairlearn_odds,
+        rensa_duplicates,
         polars_read,
     )
 }

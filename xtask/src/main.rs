@@ -4,6 +4,7 @@ mod bench;
 mod demo;
 mod fixtures;
 mod grouped;
+mod items;
 mod outside;
 mod predicted;
 mod simulate;

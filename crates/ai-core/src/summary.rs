@@ -1,5 +1,13 @@
 //! Means, variances and quantiles. Each is NaN when there are too few values.
 
+/// The least score of each grade. Below the last is an F.
+const GRADES: [(f64, char); 4] = [(0.9, 'A'), (0.8, 'B'), (0.7, 'C'), (0.6, 'D')];
+
+/// The letter for a score from 0 to 1: A from 0.9, B from 0.8, C from 0.7, D from 0.6, else F.
+pub fn grade(score: f64) -> char {
+    GRADES.into_iter().find(|&(least, _)| score >= least - 1e-12).map_or('F', |(_, letter)| letter)
+}
+
 /// The arithmetic mean.
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64

@@ -30,6 +30,8 @@ pub(crate) struct Json {
 #[derive(Default)]
 struct Piece {
     rows: u32,
+    /// The column that should come next, since records mostly repeat one order of keys.
+    next: usize,
     columns: IndexMap<String, Vec<Cell>, foldhash::fast::RandomState>,
 }
 
@@ -151,6 +153,7 @@ impl Piece {
         let (mut piece, mut path) = (Self::default(), String::new());
         for record in records {
             path.clear();
+            piece.next = 0;
             piece
                 .add(record, text, &mut path, 0)
                 .map_err(|problem| (piece.rows as usize, problem))?;
@@ -185,7 +188,11 @@ impl Piece {
                 end: (start + value.get().len()) as u32,
             };
             let full = self.columns.len() >= MOST_COLUMNS;
-            match self.columns.get_mut(path.as_str()) {
+            if self.columns.get_index(self.next).is_none_or(|(name, _)| name != path) {
+                self.next = self.columns.get_index_of(path.as_str()).unwrap_or(self.columns.len());
+            }
+            self.next += 1;
+            match self.columns.get_index_mut(self.next - 1).map(|(_, cells)| cells) {
                 Some(cells) if cells.last().is_some_and(|last| last.row == cell.row) => {
                     return Err(format!("the key `{path}` occurs twice; keep one"));
                 }

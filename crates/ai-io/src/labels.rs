@@ -40,7 +40,10 @@ impl Labels {
         for (same, rank) in all.chunk_by(|a, b| a.0 == b.0 && a.1 == b.1).zip(0..) {
             same.iter()
                 .for_each(|&(_, _, piece, code)| ranks[piece as usize][code as usize] = rank);
-            dictionary.text.push_str(&String::from_utf8_lossy(same[0].1));
+            dictionary.text.push_str(
+                &std::str::from_utf8(same[0].1)
+                    .map_or_else(|_| String::from_utf8_lossy(same[0].1), Into::into),
+            );
             dictionary.bounds.push(dictionary.text.len());
         }
         let mut codes = Vec::with_capacity(pieces.iter().map(|piece| piece.codes.len()).sum());

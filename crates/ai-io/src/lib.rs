@@ -20,6 +20,7 @@ mod error;
 mod intern;
 mod json;
 mod labels;
+mod long;
 mod memory;
 mod numbers;
 mod reader;

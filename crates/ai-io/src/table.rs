@@ -53,6 +53,7 @@ pub enum Format {
 
 impl Table {
     pub(crate) fn new(info: FileInfo, source: Box<dyn Source>) -> Result<Self, Error> {
+        let source = crate::long::lengthened(source);
         let names = source.names().to_vec();
         if names.len() > MOST_COLUMNS {
             return Err(Error::file(

@@ -1,9 +1,7 @@
 use std::collections::BTreeMap;
 
+use ai_core::summary::grade;
 use serde::{Deserialize, Serialize};
-
-/// The least score of each grade. Below the last is an F.
-const GRADES: [(f64, char); 4] = [(0.9, 'A'), (0.8, 'B'), (0.7, 'C'), (0.6, 'D')];
 
 /// One of the five things that a dashboard scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -76,11 +74,6 @@ pub struct ModuleScore {
     pub grade: char,
     /// Its share of the index.
     pub weight: f64,
-}
-
-/// The letter for a score from 0 to 1: A from 0.9, B from 0.8, C from 0.7, D from 0.6, else F.
-pub fn grade(score: f64) -> char {
-    GRADES.into_iter().find(|&(least, _)| score >= least - 1e-12).map_or('F', |(_, letter)| letter)
 }
 
 impl Dashboard {

@@ -18,6 +18,6 @@ pub mod format;
 mod markdown;
 mod text;
 
-pub use dashboard::{Dashboard, DashboardError, Module, ModuleScore, grade};
+pub use dashboard::{Dashboard, DashboardError, Module, ModuleScore};
 pub use document::{Block, Document, Section, Table, Tone};
 pub use escape::printable;

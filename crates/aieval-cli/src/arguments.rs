@@ -12,7 +12,7 @@ pub fn command_line() -> clap::Command {
     clap::Command::new("aieval")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Tells you whether an AI evaluation's numbers can be trusted, and what to change if not")
-        .after_help("Start with `aieval demo`. Exit status: 0 done, 2 bad input or usage.")
+        .after_help("Start with `aieval demo`. Exit status: 0 done, 1 a gate failed, 2 bad input or usage.")
         .subcommand_required(true)
         .arg_required_else_help(true)
         .max_term_width(110)
@@ -29,6 +29,12 @@ fn analysis(command: Command) -> clap::Command {
             || group.commands.is_empty()
             || group.commands.contains(&command)
     };
+    let items = Arg::new("items")
+        .long("items")
+        .value_name("FILE")
+        .value_parser(value_parser!(PathBuf))
+        .help("Write every item's figures and flags to FILE, as CSV")
+        .help_heading("Benchmark");
     let files = Arg::new("FILE").required(true).num_args(1..).value_parser(value_parser!(PathBuf));
     clap::Command::new(command.name())
         .about(question)
@@ -39,6 +45,7 @@ fn analysis(command: Command) -> clap::Command {
         .args(Role::ALL.into_iter().filter(|&role| reads(command, role)).map(role))
         .args(GROUPS.iter().filter(takes).flat_map(settings))
         .mut_args(|arg| if arg.get_id() == "design" { arg.conflicts_with("facets") } else { arg })
+        .args([Command::Audit, Command::Health].contains(&command).then_some(items))
         .args(output())
 }
 
@@ -59,7 +66,8 @@ fn reads(command: Command, role: Role) -> bool {
     let readers: &[Command] = match role {
         Role::Item => return command == Command::ScoringBias,
         Role::Outcome | Role::Confidence => &[Command::Calibration, Command::Fairness],
-        Role::Predicted => &[Command::Fairness],
+        Role::Predicted => &[Command::Calibration, Command::Fairness],
+        Role::Text | Role::Gold | Role::Embedding => &[Command::Health],
         Role::Verdict | Role::Citation | Role::Claim | Role::Passage => &[Command::Hallucination],
         _ => return true,
     };
@@ -110,7 +118,8 @@ fn settings(group: &Group) -> impl Iterator<Item = Arg> {
     })
 }
 
-fn output() -> [Arg; 3] {
+fn output() -> [Arg; 4] {
+    let gate = Arg::new("require").long("require").value_name("GATE").action(ArgAction::Append);
     let format = Arg::new("format")
         .long("format")
         .value_name("FORMAT")
@@ -128,6 +137,7 @@ fn output() -> [Arg; 3] {
     [
         format.help("The form of the report [default: by the extension of -o, else text]"),
         file.help("Write the report to FILE: .txt, .md or .json"),
+        gate.help("Exit with 1 unless this holds for a JSON path, as in 'alpha.lower>=0.667'"),
         threads.help("Threads to use; results do not depend on it [default: all cores]"),
     ]
     .map(|arg| arg.help_heading("Output"))

@@ -24,7 +24,12 @@ const BAD_INPUT: u8 = 2;
 fn main() -> ExitCode {
     let matches = arguments::command_line().get_matches();
     match execute(&matches) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(failures) => {
+            for failure in &failures {
+                let _ = writeln!(std::io::stderr(), "gate failed: {}", printable(failure));
+            }
+            ExitCode::from(u8::from(!failures.is_empty()))
+        }
         Err(error) => {
             // There is nowhere left to report a closed standard error.
             let _ = writeln!(std::io::stderr(), "error: {}", printable(&format!("{error:#}")));
@@ -33,7 +38,8 @@ fn main() -> ExitCode {
     }
 }
 
-fn execute(matches: &ArgMatches) -> Result<()> {
+/// Runs the command, and returns where any gate fails.
+fn execute(matches: &ArgMatches) -> Result<Vec<String>> {
     let (name, matches) = matches.subcommand().context("name a command")?;
     if let Some(&threads) = matches.get_one::<u16>("threads") {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
@@ -48,7 +54,7 @@ fn execute(matches: &ArgMatches) -> Result<()> {
     }
 }
 
-fn analyse(command: Command, matches: &ArgMatches) -> Result<()> {
+fn analyse(command: Command, matches: &ArgMatches) -> Result<Vec<String>> {
     let paths: Vec<&PathBuf> = matches.get_many("FILE").into_iter().flatten().collect();
     let named = |option| {
         matches
@@ -82,7 +88,7 @@ fn read(path: &Path) -> Result<TextFile> {
     }?)
 }
 
-fn demo(matches: &ArgMatches) -> Result<()> {
+fn demo(matches: &ArgMatches) -> Result<Vec<String>> {
     let chosen = matches.get_one::<String>("NAME");
     let demo = Demo::ALL
         .into_iter()

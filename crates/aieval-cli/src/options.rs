@@ -224,6 +224,27 @@ pub const GROUPS: &[Group] = &[
         commands: &[Command::Hallucination],
         settings: &[once("sources", "FILE", "The sources that exist, one a line")],
     },
+    Group {
+        heading: "Benchmark",
+        commands: &[Command::Health],
+        settings: &[
+            once(
+                "difference",
+                "X",
+                "Count the items needed to detect this gap between systems [default: 0.02]",
+            ),
+            once(
+                "encoder",
+                "MODEL",
+                "Also find paraphrases, with this sentence encoder: a folder, or a hub name such as sentence-transformers/all-MiniLM-L6-v2",
+            ),
+            once(
+                "similarity",
+                "X",
+                "The cosine from which two embeddings are duplicates [default: 0.9]",
+            ),
+        ],
+    },
     WEIGHTS,
     MODULES,
     INTERVALS,
@@ -289,6 +310,10 @@ pub fn about(command: Command) -> (&'static str, &'static str) {
         Command::Hallucination => (
             "How many claims are unsupported, and how many citations invented?",
             "claims.csv --cluster answer --sources dois.txt",
+        ),
+        Command::Health => (
+            "Is the benchmark itself any good, and which items should go?",
+            "items.jsonl --items flags.csv --require 'score>=0.8'",
         ),
         Command::Dashboard => (
             "One index from five module scores that you supply",

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use aieval::Outcome;
 use aieval::report::Document;
+use aieval::{Gate, Outcome};
 use anyhow::{Context, Result, bail};
 use clap::ArgMatches;
 
@@ -21,6 +21,8 @@ enum Format {
 pub struct Destination {
     format: Format,
     file: Option<PathBuf>,
+    items: Option<PathBuf>,
+    gates: Vec<Gate>,
 }
 
 impl Destination {
@@ -45,20 +47,49 @@ impl Destination {
                 "-o: a report cannot be written as .{other}; use .txt, .md or .json, or pass --format"
             ),
         };
-        if let Some(existing) = file.as_ref().and_then(|file| file.canonicalize().ok())
-            && let Some(input) = inputs
-                .iter()
-                .find(|input| input.canonicalize().is_ok_and(|input| input == existing))
-        {
-            bail!(
-                "-o: the report would replace the input {}; choose another name",
-                input.display()
-            );
+        let items = matches.try_get_one::<PathBuf>("items").ok().flatten().cloned();
+        let mut taken: Vec<&PathBuf> = inputs.to_vec();
+        for (option, path) in [("-o", &file), ("--items", &items)] {
+            let Some(path) = path else { continue };
+            let own = resolved(path)?;
+            if let Some(other) =
+                taken.iter().find(|other| resolved(other).is_ok_and(|other| other == own))
+            {
+                let what = if inputs.contains(other) { "input" } else { "report" };
+                bail!(
+                    "{option}: that would replace the {what} {}; choose another name",
+                    other.display()
+                );
+            }
+            taken.push(path);
         }
-        Ok(Self { format, file })
+        let gates = matches
+            .get_many::<String>("require")
+            .into_iter()
+            .flatten()
+            .map(|gate| gate.parse())
+            .collect::<Result<_, _>>()?;
+        Ok(Self { format, file, items, gates })
     }
 
-    pub fn write(&self, outcome: &Outcome, document: impl FnOnce() -> Document) -> Result<()> {
+    /// Writes the report, and returns where any gate fails.
+    pub fn write(
+        &self,
+        outcome: &Outcome,
+        document: impl FnOnce() -> Document,
+    ) -> Result<Vec<String>> {
+        let failures =
+            self.gates.iter().map(|gate| gate.failures(outcome)).collect::<Result<Vec<_>, _>>()?;
+        if let Some(file) = &self.items {
+            let table = outcome
+                .items_csv()
+                .context("--items: no benchmark was examined; `aieval health` says why")?;
+            replace(file, &table).with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        self.write_report(outcome, document).map(|()| failures.concat())
+    }
+
+    fn write_report(&self, outcome: &Outcome, document: impl FnOnce() -> Document) -> Result<()> {
         let report = match self.format {
             Format::Text => document().to_text(TEXT_WIDTH),
             Format::Markdown => document().to_markdown(),
@@ -77,13 +108,17 @@ impl Destination {
     }
 }
 
+fn resolved(file: &Path) -> io::Result<PathBuf> {
+    file.canonicalize().or_else(|_| std::path::absolute(file))
+}
+
 /// Leaves either the old content or the whole of the new.
 fn replace(file: &Path, content: &str) -> io::Result<()> {
     let existing = fs::metadata(file).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fs::write(file, content);
     }
-    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let file = resolved(file)?;
     let folder = file.parent().unwrap_or(&file);
     fs::metadata(folder)?;
     // Made like any new file, since a temporary one would be readable by its owner alone.

@@ -17,6 +17,8 @@
 //!
 //! Each crate is re-exported behind a feature of its name, for use on slices without any file.
 
+#[cfg(feature = "benchmark")]
+pub use ai_benchmark as benchmark;
 #[cfg(feature = "calibration")]
 pub use ai_calibration as calibration;
 pub use ai_core::{Caveat, Confidence, Estimate, Factor, Inference, Progress};

@@ -101,6 +101,9 @@ fn write_input(workload: &Workload, seed: u64) -> Result<PathBuf> {
     match &workload.input {
         Input::Simulated(recipe) => fs::write(&file, recipe.sample(rng).to_csv(Some(rng)))?,
         Input::Predictions(classifier) => fs::write(&file, classifier.sample(rng).to_csv())?,
+        Input::Benchmark(items, systems) => {
+            fs::write(&file, crate::items::json_lines(*items, *systems, rng))?
+        }
         Input::SummEval => fs::write(&file, aieval::Demo::ALL[0].files[0].1)?,
     }
     // Otherwise the disk is still busy with it during the timing.

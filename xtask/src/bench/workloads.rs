@@ -7,6 +7,8 @@ use crate::simulate::{Gaps, Recipe, Scale};
 pub enum Input {
     Simulated(Recipe),
     Predictions(Classifier),
+    /// So many items and systems.
+    Benchmark(usize, usize),
     /// The demo's table.
     SummEval,
 }
@@ -44,7 +46,7 @@ const GLMM_TMB: &[Peer] = &[Peer::Mixed("glmmTMB")];
 const READING: &[Peer] = &[Peer::Python("polars_read")];
 
 pub fn all() -> Vec<Workload> {
-    use aieval::Command::{Calibration, Dif, Fairness, GStudy, Reliability};
+    use aieval::Command::{Calibration, Dif, Fairness, GStudy, Health, Reliability};
     let study = |name, recipe, interactions, peers, target| Workload {
         name,
         input: Input::Simulated(recipe),
@@ -114,5 +116,14 @@ pub fn all() -> Vec<Workload> {
         ),
         predictions(Calibration, &[Peer::Python("sklearn_calibration")], 2.0),
         predictions(Fairness, &[Peer::Python("fairlearn_odds")], 100.0),
+        Workload {
+            command: Health,
+            ..agreement(
+                "benchmark-100k",
+                Input::Benchmark(100_000, 20),
+                &[Peer::Python("rensa_duplicates")],
+                Some(2.0),
+            )
+        },
     ]
 }

@@ -26,13 +26,15 @@ pub enum Command {
     Robustness,
     /// How many claims are unsupported, and how many citations invented?
     Hallucination,
+    /// Is the benchmark itself any good, and which items should go?
+    Health,
     /// One index from module scores. It reads no data; see [`dashboard`](crate::dashboard).
     Dashboard,
 }
 
 impl Command {
     /// Every command that reads data.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Audit,
         Self::Reliability,
         Self::GStudy,
@@ -43,6 +45,7 @@ impl Command {
         Self::Fairness,
         Self::Robustness,
         Self::Hallucination,
+        Self::Health,
     ];
 
     /// Its name on the command line and in JSON.
@@ -58,6 +61,7 @@ impl Command {
             Self::Fairness => "fairness",
             Self::Robustness => "robustness",
             Self::Hallucination => "hallucination",
+            Self::Health => "health",
             Self::Dashboard => "dashboard",
         }
     }

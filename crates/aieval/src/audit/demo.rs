@@ -18,7 +18,7 @@ pub struct Demo {
 
 impl Demo {
     /// Every demo; the first is the default.
-    pub const ALL: [Self; 2] = [
+    pub const ALL: [Self; 4] = [
         Self {
             name: "summeval",
             about: "Real data: three experts rated the coherence of 100 news articles' summaries by 16 systems, \
@@ -33,6 +33,18 @@ impl Demo {
             name: "simulated",
             about: "Simulated data, from no real model: 60 cases, 4 prompts, 5 models and 3 runs.",
             files: &[("simulated.csv", include_str!("../../demo/simulated.csv"))],
+            options: &[],
+        },
+        Self {
+            name: "healthy",
+            about: "A sound benchmark, made up for this demo; its scores and labels are simulated.",
+            files: &[("healthy.jsonl", include_str!("../../demo/healthy.jsonl"))],
+            options: &[],
+        },
+        Self {
+            name: "broken",
+            about: "A benchmark with every fault, made up for this demo; its scores and labels are simulated.",
+            files: &[("broken.jsonl", include_str!("../../demo/broken.jsonl"))],
             options: &[],
         },
     ];

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::analyses::{
-    self, CalibrationColumns, ClaimColumns, DifColumns, FairnessColumns, Identity, ItemColumns,
+    self, CalibrationColumns, ClaimColumns, DifColumns, FairnessColumns, HealthColumns, Identity,
+    ItemColumns,
 };
 use super::data::{Columns, Frame, Key, Ledger, Scored};
 use crate::{Analysis, Command, Error, Role, Skipped, Spec};
@@ -22,6 +23,7 @@ pub(super) struct Job<'a> {
     calibration: Option<CalibrationColumns>,
     fairness: Option<FairnessColumns>,
     claims: Option<ClaimColumns>,
+    health: Option<HealthColumns>,
     robustness: bool,
     /// What an audit passes over for lack of columns.
     skipped: Vec<Skipped>,
@@ -46,6 +48,7 @@ impl<'a> Job<'a> {
             calibration: None,
             fairness: None,
             claims: None,
+            health: None,
             robustness: false,
             skipped: Vec::new(),
         };
@@ -95,6 +98,8 @@ impl<'a> Job<'a> {
         job.claims = job.if_possible(Command::Hallucination, |job| {
             ClaimColumns::new(columns, &job.identity, spec)
         })?;
+        job.health =
+            job.if_possible(Command::Health, |job| HealthColumns::new(columns, &job.identity))?;
         Ok(job)
     }
 
@@ -130,6 +135,7 @@ impl<'a> Job<'a> {
         }));
         values.extend(self.fairness.iter().flat_map(FairnessColumns::values));
         values.extend(self.claims.iter().filter_map(|claims| claims.verdict));
+        values.extend(self.health.iter().flat_map(HealthColumns::values));
         keys.extend(
             self.fairness
                 .iter()
@@ -138,7 +144,11 @@ impl<'a> Job<'a> {
         );
         [
             keys.into_iter().flat_map(|key| key.columns.iter().copied()).collect(),
-            self.claims.iter().flat_map(ClaimColumns::texts).collect(),
+            self.claims
+                .iter()
+                .flat_map(ClaimColumns::texts)
+                .chain(self.health.iter().flat_map(HealthColumns::texts))
+                .collect(),
             values,
         ]
     }
@@ -148,8 +158,8 @@ impl<'a> Job<'a> {
         &self.scores
     }
 
-    /// The analyses for [`Job::on_rows`], each with the name of what it is about.
-    pub fn tables(&self) -> Vec<(Command, String)> {
+    /// The analyses for [`Job::on_rows`], each with the column that it is about.
+    pub fn tables(&self) -> Vec<(Command, usize)> {
         let subjects = [
             (Command::ScoringBias, self.items.as_ref().map(|items| items.values()[0])),
             (Command::Calibration, self.calibration.as_ref().map(|found| found.outcome)),
@@ -161,11 +171,15 @@ impl<'a> Job<'a> {
                     .and_then(|claims| claims.verdict.or(claims.texts().first().copied())),
             ),
         ];
+        let benchmarks = self
+            .health
+            .iter()
+            .flat_map(HealthColumns::subjects)
+            .map(|column| (Command::Health, column));
         subjects
             .into_iter()
-            .filter_map(|(analysis, column)| {
-                Some((analysis, self.columns.table.names()[column?].clone()))
-            })
+            .filter_map(|(analysis, column)| Some((analysis, column?)))
+            .chain(benchmarks)
             .collect()
     }
 
@@ -177,6 +191,7 @@ impl<'a> Job<'a> {
     pub fn on_rows(
         &self,
         analysis: Command,
+        subject: usize,
         frame: &Frame,
         ledger: &Ledger,
     ) -> Result<Analysis, Error> {
@@ -193,6 +208,16 @@ impl<'a> Job<'a> {
             }
             (Command::Hallucination, Self { claims: Some(claims), .. }) => {
                 Analysis::Hallucination(claims.run(frame, identity, spec, ledger)?.into())
+            }
+            (Command::Health, Self { health: Some(found), .. }) => {
+                // An audit has already accounted for the rows of its scores.
+                let spare = (!self.scores.is_empty())
+                    .then(|| Ledger::new(frame.origin(frame.len() - 1) + 1));
+                Analysis::Health(
+                    found
+                        .run(frame, subject, identity, spec, spare.as_ref().unwrap_or(ledger))?
+                        .into(),
+                )
             }
             _ => return Err(Error::Unsupported(format!("{analysis} has no columns"))),
         })

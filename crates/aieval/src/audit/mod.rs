@@ -5,6 +5,7 @@ mod command;
 mod data;
 mod demo;
 mod error;
+mod gate;
 mod job;
 mod outcome;
 mod present;
@@ -16,8 +17,10 @@ pub use analyses::*;
 pub use command::Command;
 pub use demo::Demo;
 pub use error::Error;
+pub use gate::Gate;
 pub use outcome::{Analysis, Dropped, Finding, Input, Outcome, Skipped};
 pub use run::{run, run_files};
 pub use spec::{
-    DesignSpec, Duplicates, Filter, GroupSpec, LabelCase, OutcomeSpec, PlanSpec, Role, Spec,
+    DesignSpec, Duplicates, Filter, GroupSpec, HealthSpec, LabelCase, OutcomeSpec, PlanSpec, Role,
+    Spec,
 };

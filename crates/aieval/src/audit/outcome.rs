@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Agreement, Bias, Command, Disparity, Error, Hallucination, ItemBias, OutputSpread, Plan,
-    Robustness, Role, Scorecard, Variance,
+    Agreement, BenchmarkHealth, Bias, Command, Disparity, Error, Hallucination, ItemBias,
+    OutputSpread, Plan, Robustness, Role, Scorecard, Variance,
 };
 
 /// The version of the JSON that [`Outcome::to_json`] writes.
@@ -97,6 +97,8 @@ pub enum Analysis {
     Robustness(Box<Robustness>),
     /// How much is made up.
     Hallucination(Box<Hallucination>),
+    /// Whether the benchmark itself is any good.
+    Health(Box<BenchmarkHealth>),
     /// One index over the modules.
     Dashboard(Box<Scorecard>),
 }

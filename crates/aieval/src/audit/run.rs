@@ -85,11 +85,12 @@ pub fn run(command: Command, table: &Table, spec: &Spec) -> Result<Outcome, Erro
         })?;
     }
     for (analysis, subject) in job.tables() {
-        report.add(&subject, |rows| {
+        report.add(frame.header(subject), |rows| {
             Ok(vec![(
                 analysis,
                 job.on_rows(
                     analysis,
+                    subject,
                     &rows.map_or_else(|| frame.clone(), |rows| frame.take(rows)),
                     &ledger,
                 ),

@@ -7,7 +7,9 @@ mod dstudy;
 mod fairness;
 mod gstudy;
 mod hallucination;
+mod health;
 mod input;
+mod items;
 mod raters;
 mod reliability;
 mod robustness;
@@ -112,6 +114,7 @@ impl Finding {
             Analysis::Fairness(found) => fairness::present(found, words),
             Analysis::Robustness(found) => robustness::present(found, words),
             Analysis::Hallucination(found) => hallucination::present(found, words),
+            Analysis::Health(found) => health::present(&found.health, words),
             Analysis::Dashboard(found) => dashboard::present(found),
             Analysis::Dif(found) => dif::present(found, words),
             Analysis::ScoringBias(found) => scoring_bias::present(found, words),

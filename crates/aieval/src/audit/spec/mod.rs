@@ -49,12 +49,26 @@ pub struct Spec {
     pub groups: GroupSpec,
     /// How outcomes, confidence and outputs are read.
     pub outcomes: OutcomeSpec,
+    /// How a benchmark is examined.
+    pub health: HealthSpec,
     /// The module scores given to `dashboard`.
     pub module_scores: BTreeMap<Module, f64>,
     /// The modules' relative weights. The default is equal.
     pub weights: BTreeMap<Module, f64>,
     /// Hears of progress on long work.
     pub progress: Progress,
+}
+
+/// How a benchmark is examined.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct HealthSpec {
+    /// The difference between systems to count the items needed for. The default is 0.02.
+    pub difference: Option<f64>,
+    /// The cosine from which two embeddings are duplicates. The default is 0.9.
+    pub similarity: Option<f64>,
+    /// The folder or hub name of a sentence encoder. It needs the feature `encoder`.
+    pub encoder: Option<String>,
 }
 
 /// The design of a G-study. Each name is a column's or a role's.

@@ -41,11 +41,17 @@ pub enum Role {
     Claim,
     /// The text that should support it.
     Passage,
+    /// What a benchmark's item asks.
+    Text,
+    /// Its right answer.
+    Gold,
+    /// A vector of its meaning.
+    Embedding,
 }
 
 impl Role {
     /// Every role.
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 20] = [
         Self::Case,
         Self::Score,
         Self::Rater,
@@ -63,6 +69,9 @@ impl Role {
         Self::Citation,
         Self::Claim,
         Self::Passage,
+        Self::Text,
+        Self::Gold,
+        Self::Embedding,
     ];
 
     /// The roles whose combination is a cell.
@@ -89,6 +98,9 @@ impl Role {
             Self::Citation => &["citation", "citations", "cited"],
             Self::Claim => &["claim"],
             Self::Passage => &["passage", "context", "evidence"],
+            Self::Text => &["text", "question"],
+            Self::Gold => &["gold", "answer", "target"],
+            Self::Embedding => &["embedding"],
         }
     }
 

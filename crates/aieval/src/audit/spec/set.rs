@@ -116,6 +116,9 @@ impl Spec {
                     .filter(|tolerance| *tolerance >= 0.0)
                     .ok_or("give zero or more")?
             }
+            "difference" => self.health.difference = Some(number(value)?),
+            "similarity" => self.health.similarity = Some(number(value)?),
+            "encoder" => self.health.encoder = Some(value.to_owned()),
             "weights" => {
                 for (module, weight) in assignments(value, "reliability=2,fairness=1", number)? {
                     self.weights.insert(choice(&module)?, weight);

@@ -1,0 +1,37 @@
+//! Is the benchmark itself any good, and which items should go?
+//!
+//! ```
+//! use ai_benchmark::{Benchmark, Inference, health};
+//!
+//! let benchmark = Benchmark::new(&["a", "b", "c"])
+//!     .texts(&["Name the largest ocean.", "name the LARGEST ocean", "Oslo lies where? Answer: Norway"])
+//!     .golds(&["Pacific", "Pacific", "Norway"]);
+//! let found = health(&benchmark, &Inference::default())?;
+//! assert_eq!((found.duplicate_items, found.leaked_items), (Some(1), Some(1)));
+//! # Ok::<(), ai_benchmark::Error>(())
+//! ```
+
+mod benchmark;
+mod clusters;
+mod content;
+mod cut;
+mod dimension;
+mod duplicates;
+#[cfg(feature = "encoder")]
+mod encoder;
+mod health;
+mod leakage;
+mod scores;
+mod semantic;
+mod systems;
+mod tokens;
+
+pub use ai_core::{Caveat, Estimate, Factor, Inference};
+pub use benchmark::{Benchmark, Error};
+pub use cut::Cut;
+pub use dimension::{Dimension, Graded};
+pub use duplicates::near_duplicates;
+#[cfg(feature = "encoder")]
+pub use encoder::Encoder;
+pub use health::{Flag, Health, Item, health};
+pub use leakage::leaks;

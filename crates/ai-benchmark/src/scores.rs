@@ -1,0 +1,113 @@
+//! The systems' scores, from 0 to 1.
+
+use ai_core::distribution::t_p_value;
+use ai_core::summary::Pairs;
+use ai_core::{Caveat, Factor};
+
+use crate::Benchmark;
+
+/// With fewer systems, a sound item too often looks reversed.
+pub(crate) const SYSTEMS_FOR_WRONG_GOLDS: usize = 10;
+
+pub(crate) struct Scores {
+    pub systems: usize,
+    /// Item after item, with NaN for a gap.
+    values: Vec<f64>,
+    /// Each system's total and count.
+    totals: Vec<(f64, f64)>,
+    pub caveats: Vec<Caveat>,
+}
+
+/// The mean of the values that are not NaN.
+pub(crate) fn known_mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (total, count) = total_and_count(values);
+    total / count
+}
+
+fn total_and_count(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values
+        .filter(|value| !value.is_nan())
+        .fold((0.0, 0.0), |(total, count), value| (total + value, count + 1.0))
+}
+
+pub(crate) fn is_saturated(mean: f64) -> bool {
+    mean >= 0.95 - 1e-12
+}
+
+pub(crate) fn is_impossible(mean: f64) -> bool {
+    mean <= 0.05 + 1e-12
+}
+
+impl Scores {
+    /// `None` unless some system has two scores.
+    pub fn new(benchmark: &Benchmark) -> Option<Self> {
+        let columns = || benchmark.systems.iter().map(|system| system.1);
+        columns().find(|scores| total_and_count(scores.iter().copied()).1 >= 2.0)?;
+        let (least, most) =
+            columns().flatten().fold((f64::MAX, f64::MIN), |(least, most), &score| {
+                (least.min(score), most.max(score))
+            });
+        let rescaled = least < 0.0 || most > 1.0;
+        let (origin, range) =
+            if rescaled { (least, (most - least).max(f64::MIN_POSITIVE)) } else { (0.0, 1.0) };
+        let unit = |score: &f64| (score - origin) / range;
+        let mut values = Vec::with_capacity(benchmark.ids.len() * benchmark.systems.len());
+        (0..benchmark.ids.len())
+            .for_each(|item| values.extend(columns().map(|scores| unit(&scores[item]))));
+        let caveats = [
+            (rescaled, "rescaled", format!("The scores run from {least} to {most}, which benchmark health takes as 0 and 1.")),
+            (values.iter().any(|value| value.is_nan()), "unequal_items", "Some systems lack some items, so the gap between systems partly reflects the items that each met.".into()),
+        ];
+        Some(Self {
+            systems: benchmark.systems.len(),
+            totals: columns().map(|scores| total_and_count(scores.iter().map(unit))).collect(),
+            values,
+            caveats: caveats
+                .into_iter()
+                .filter(|caveat| caveat.0)
+                .map(|(_, code, message)| Caveat::new(code, message))
+                .collect(),
+        })
+    }
+
+    pub fn items(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.systems)
+    }
+
+    pub fn item(&self, item: usize) -> &[f64] {
+        &self.values[item * self.systems..][..self.systems]
+    }
+
+    pub fn system_mean(&self, system: usize) -> f64 {
+        self.totals[system].0 / self.totals[system].1
+    }
+
+    /// Whether at least two items were each tried by two systems.
+    pub fn are_crossed(&self) -> bool {
+        self.items().filter(|item| total_and_count(item.iter().copied()).1 >= 2.0).nth(1).is_some()
+    }
+
+    /// The item, system and value of each score.
+    pub fn long(&self) -> (Vec<u32>, Factor, Vec<f64>) {
+        let known = self.values.iter().enumerate().filter(|(_, value)| !value.is_nan());
+        let (items, systems, values): (Vec<u32>, Vec<u32>, Vec<f64>) = known
+            .map(|(at, &value)| ((at / self.systems) as u32, (at % self.systems) as u32, value))
+            .collect();
+        (items, Factor::from_codes(systems), values)
+    }
+
+    /// The correlation of an item's scores with the same systems' means on the rest, and whether
+    /// it is clearly negative.
+    pub fn item_rest(&self, item: usize) -> (f64, bool) {
+        let mut pairs = Pairs::default();
+        for (&score, &(total, count)) in self.item(item).iter().zip(&self.totals) {
+            if !score.is_nan() && count > 1.0 {
+                pairs.add(score, (total - score) / (count - 1.0));
+            }
+        }
+        let (r, df) =
+            (if pairs.count() > 2.0 { pairs.correlation() } else { f64::NAN }, pairs.count() - 2.0);
+        let enough = pairs.count() >= SYSTEMS_FOR_WRONG_GOLDS as f64;
+        (r, enough && r < -0.5 && t_p_value(r * (df / (1.0 - r * r).max(1e-12)).sqrt(), df) < 0.02)
+    }
+}
