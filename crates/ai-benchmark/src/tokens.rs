@@ -34,7 +34,7 @@ fn hash(value: impl std::hash::Hash) -> u64 {
 /// The hashes of a text's words and operators, or of pairs of letters in an unspaced script.
 fn tokenise(text: &str) -> Vec<u64> {
     let text = normalised(text) + " ";
-    let (mut tokens, mut start, mut previous) = (Vec::with_capacity(text.len() / 5), 0, ' ');
+    let (mut tokens, mut start, mut previous) = (Vec::with_capacity(text.len() / 4), 0, ' ');
     for (at, letter) in text.char_indices() {
         let in_word = letter.is_alphanumeric() || (!letter.is_ascii() && is_combining_mark(letter));
         if !in_word || (!letter.is_ascii() && is_unspaced(letter)) {

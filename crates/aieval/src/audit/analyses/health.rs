@@ -221,7 +221,6 @@ fn by_system(
         (Scored::read(frame, column, spec)?.without_missing(ledger), identity.cell());
     if identity.with_role(Role::Case).is_some() {
         data = data.one_per_cell(&cell, spec.duplicates, ledger)?;
-        data.require_one_per_cell(&cell)?;
     }
     let model = identity.with_role(Role::Model).map_or(&[][..], |model| &model.columns);
     let (system, items, mut here) = (data.frame.factor(model), item.levels(), 0);
@@ -236,10 +235,12 @@ fn by_system(
         }
         system as usize * items + item.codes()[here] as usize
     };
-    let all = means(
-        system.levels() * items,
-        system.codes().iter().enumerate().map(place).zip(data.quantities()?),
+    let cells = system.codes().iter().enumerate().map(place).zip(data.quantities()?);
+    let (all, single) = rayon::join(
+        || means(system.levels() * items, cells),
+        || identity.with_role(Role::Case).map(|_| data.require_one_per_cell(&cell)),
     );
+    single.transpose()?;
     let names = if model.is_empty() {
         vec![data.header().to_owned()]
     } else {
