@@ -65,3 +65,9 @@ fn a_gate_passes_only_on_a_defined_value() {
     );
     assert!(failures("score").is_err() && failures("grade>=B").is_err());
 }
+
+#[test]
+fn text_alone_does_not_clear_a_benchmark() {
+    let shown = |text| attempt(Command::Health, text, &[]).unwrap().document().to_text(100);
+    assert!(shown("id,text\na,one\nb,two").contains("CAUTION") && shown(HEALTHY).contains("GOOD"));
+}

@@ -6,6 +6,7 @@ use super::Presented;
 use super::words::{Words, brief};
 
 const BAR_WIDTH: usize = 20;
+const FEWEST_ITEMS: usize = 30;
 
 fn tone_of(grade: char) -> Tone {
     match grade {
@@ -25,9 +26,13 @@ pub(super) fn present<'a>(found: &'a Health, words: &Words) -> Presented<'a> {
     let figure = format!("grade {} ({})", found.grade, brief(found.score));
     let mut answer = format!("Over {}, the benchmark gets {figure}.", counted(found.items, "item"));
     // A good mean must not hide a failing dimension.
-    let tone = ranked.first().map_or(Tone::Neutral, |weakest| tone_of(weakest.2.grade));
+    let mut tone = ranked.first().map_or(Tone::Neutral, |weakest| tone_of(weakest.2.grade));
     if let Some((name, _, weakest)) = ranked.first().filter(|_| tone != Tone::Good) {
         answer += &format!(" Its weakest dimension is {name}, with grade {}.", weakest.grade);
+    } else if found.items < FEWEST_ITEMS || found.saturated_items.is_none() {
+        tone = Tone::Caution;
+        answer +=
+            &format!(" To clear it takes {FEWEST_ITEMS} items, with two systems' scores on them.");
     }
     let row = |(name, score, graded): &(String, f64, &Graded)| {
         [name.clone(), brief(*score), bar(*score, BAR_WIDTH), graded.grade.to_string()]
