@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use ai_core::Factor;
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::intern::Interner;
 
@@ -103,10 +104,11 @@ impl Labels {
         Self { factor, entries, dictionary: Arc::clone(&self.dictionary) }
     }
 
-    /// Two levels whose names differ only in letter case or inner spacing, if there are any.
+    /// Two levels whose names differ only in letter case, spacing, Unicode form or a closing
+    /// full stop, if there are any.
     pub fn lookalikes(&self) -> Option<(usize, usize)> {
         let plain = |byte: u8| byte.is_ascii_graphic() && !byte.is_ascii_uppercase();
-        if self.names().all(|name| name.bytes().all(plain)) {
+        if self.names().all(|name| name.bytes().all(plain) && !name.ends_with('.')) {
             return None;
         }
         Factor::from_labels(self.names().map(fold)).first_repeat()
@@ -142,7 +144,11 @@ impl<S: AsRef<str>> FromIterator<S> for Labels {
 }
 
 fn fold(name: &str) -> String {
-    name.chars().filter(|letter| !letter.is_whitespace()).flat_map(char::to_lowercase).collect()
+    name.trim_end_matches('.')
+        .nfkc()
+        .filter(|letter| !letter.is_whitespace())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 fn trim(label: &[u8]) -> &[u8] {

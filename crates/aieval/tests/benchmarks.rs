@@ -71,3 +71,12 @@ fn text_alone_does_not_clear_a_benchmark() {
     let shown = |text| attempt(Command::Health, text, &[]).unwrap().document().to_text(100);
     assert!(shown("id,text\na,one\nb,two").contains("CAUTION") && shown(HEALTHY).contains("GOOD"));
 }
+
+#[test]
+fn a_label_typed_another_way_is_the_same_label() {
+    let clean = "id,text,topic\n1,a,café\n2,b,café\n3,c,café\n4,d,tea";
+    for spelling in ["Café", "cafe\u{301}", "café.", "ｃａｆé"] {
+        let results = |text: &str| report(Command::Health, text, &[])["results"].take();
+        assert_eq!(results(&clean.replacen("café", spelling, 1)), results(clean));
+    }
+}

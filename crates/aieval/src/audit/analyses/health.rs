@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Identity;
 use crate::audit::data::{Columns, Frame, Ledger, Scored};
 use crate::audit::error::quoted;
-use crate::{Error, Role, Spec};
+use crate::{Error, LabelCase, Role, Spec};
 
 const LABEL_PREFIX: &str = "labels.";
 const LABELS: [&str; 4] = ["canary", "category", "topic", "subject"];
@@ -120,7 +120,11 @@ impl HealthColumns {
             ledger.use_rows(frame);
         }
 
-        let mut caveats = Vec::new();
+        let mut frame = frame.clone();
+        for &column in self.labels.iter().filter(|_| spec.label_case != Some(LabelCase::Keep)) {
+            frame.replace_labels(column, frame.labels(column).merge_lookalikes());
+        }
+        let (frame, mut caveats) = (&frame, Vec::new());
         let mut of_items = |column: usize| one_per_item(frame, column, &item, &mut caveats);
         let [texts, golds, embeddings] =
             [self.text, self.gold, self.embedding].map(|column| column.map(&mut of_items));
