@@ -131,6 +131,7 @@ pub fn health(benchmark: &Benchmark, inference: &Inference) -> Result<Health, Er
         (0..items).filter(|&item| by_item[item].flags.contains(&flag)).collect::<Vec<_>>()
     };
     let hard_and_easy = [Flag::Saturated, Flag::Impossible, Flag::SuspectGold].map(with);
+    let leaking = with(Flag::Leaked);
     let scored = by_item.iter().filter(|item| item.difficulty.is_some()).count();
     let faulty: Vec<bool> = by_item
         .iter()
@@ -173,9 +174,9 @@ pub fn health(benchmark: &Benchmark, inference: &Inference) -> Result<Health, Er
         (
             "contamination_risk",
             or_skip(
-                texts.and(golds).map(|golds| {
-                    content::contamination_risk(benchmark, golds, &with(Flag::Leaked))
-                }),
+                texts
+                    .and(golds)
+                    .map(|golds| content::contamination_risk(benchmark, golds, &leaking)),
                 "it needs a text and a gold",
             ),
         ),
@@ -210,7 +211,7 @@ pub fn health(benchmark: &Benchmark, inference: &Inference) -> Result<Health, Er
             .embeddings
             .and(duplicate_items)
             .map(|all| all - lexical_copies),
-        leaked_items: leaked.map(|_| with(Flag::Leaked).len()),
+        leaked_items: leaked.map(|_| leaking.len()),
         saturated_items: crossed.map(|_| hard_and_easy[0].len()),
         impossible_items: crossed.map(|_| hard_and_easy[1].len()),
         suspect_gold_items: ranks.then(|| hard_and_easy[2].len()),

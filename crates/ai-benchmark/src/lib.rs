@@ -35,3 +35,4 @@ pub use duplicates::near_duplicates;
 pub use encoder::Encoder;
 pub use health::{Flag, Health, Item, health};
 pub use leakage::leaks;
+pub use systems::FEWEST_ITEMS;

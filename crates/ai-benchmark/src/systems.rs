@@ -10,7 +10,8 @@ use crate::{Benchmark, Dimension};
 const AMPLE_GAP: f64 = 0.25;
 const AMPLE_EFFECT: f64 = 0.8;
 const USELESS_MARGIN: f64 = 0.15;
-const FEWEST_ITEMS: usize = 30;
+/// A benchmark with fewer items than this is too small to trust.
+pub const FEWEST_ITEMS: usize = 30;
 pub(crate) const NOT_CROSSED: &str = "it needs two systems' scores on the same items";
 
 /// How dependably the benchmark ranks systems, and the least difference that it detects.

@@ -56,7 +56,7 @@ pub const GROUPS: &[Group] = &[
             once(
                 "label-case",
                 "keep|ignore",
-                "Whether labels that differ only in case or spacing differ [default: refuse]",
+                "Whether labels that differ only in case, spacing, Unicode form or a closing full stop differ [default: refuse]",
             ),
         ],
     },

@@ -101,7 +101,7 @@ fn derive(analysis: &Analysis) -> Option<(Module, f64, &'static str)> {
             }
         }
         Analysis::Robustness(found) => match (
-            found.index.value.filter(|_| found.tolerance == 0.0),
+            found.deciding_index(),
             found.perturbations.values().filter_map(|found| found.flip_rate.value).reduce(f64::max),
         ) {
             (Some(index), _) => (Module::Robustness, index, "the stress test's index"),

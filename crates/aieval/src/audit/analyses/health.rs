@@ -3,7 +3,7 @@ use ai_core::{Caveat, Factor};
 use serde::Serialize;
 
 use super::Identity;
-use crate::audit::data::{Columns, Frame, Ledger, Scored};
+use crate::audit::data::{Columns, Frame, Ledger, Scored, mean_of_repeats};
 use crate::audit::error::quoted;
 use crate::{Error, LabelCase, Role, Spec};
 
@@ -102,7 +102,9 @@ impl HealthColumns {
             |case| frame.level_names(&case.columns),
         );
         let systems = if self.scores.is_empty() {
-            if let Some((first, second)) = case.and(frame.factor(&identity.cell()).first_repeat()) {
+            if let Some((first, second)) =
+                case.and_then(|_| frame.factor(&identity.cell()).first_repeat())
+            {
                 let id = frame.describe(&identity.cell(), second);
                 return Err(frame.fault(
                     second,
@@ -203,11 +205,8 @@ fn means<'a>(cells: usize, values: impl Iterator<Item = (usize, &'a f64)>) -> Ve
     }
     repeats.sort_unstable_by_key(|&(cell, _)| cell);
     for same in repeats.chunk_by(|a, b| a.0 == b.0) {
-        // Sorted, so that the order of the rows cannot change the rounding.
-        let mut all: Vec<f64> =
-            same.iter().map(|repeat| repeat.1).chain([means[same[0].0]]).collect();
-        all.sort_unstable_by(f64::total_cmp);
-        means[same[0].0] = ai_core::summary::mean(&all);
+        let first = &mut means[same[0].0];
+        *first = mean_of_repeats(same.iter().map(|repeat| repeat.1).chain([*first]));
     }
     means
 }

@@ -33,6 +33,13 @@ pub struct Robustness {
     pub caveats: Vec<Caveat>,
 }
 
+impl Robustness {
+    /// The index, unless the verdict rests on flips.
+    pub(crate) fn deciding_index(&self) -> Option<f64> {
+        self.index.value.filter(|_| self.tolerance == 0.0)
+    }
+}
+
 /// A case whose output does not hold.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]

@@ -11,6 +11,13 @@ use crate::{Duplicates, Error};
 /// The most other columns that are searched for what tells two rows apart.
 const MOST_CLUES: usize = 64;
 
+/// The mean of one or more scores, sorted so that their order cannot change the rounding.
+pub(crate) fn mean_of_repeats(scores: impl Iterator<Item = f64>) -> f64 {
+    let mut scores: Vec<f64> = scores.collect();
+    scores.sort_unstable_by(f64::total_cmp);
+    if scores[0] == scores[scores.len() - 1] { scores[0] } else { mean(&scores) }
+}
+
 impl Scored<'_> {
     /// Applies `--duplicates`, and records the rows that remain as used.
     pub fn one_per_cell(
@@ -49,13 +56,8 @@ impl Scored<'_> {
         }
         ledger.use_rows(&self.frame);
         ledger.merge_rows(factor.len() - rows.len());
-        let average = |rows: &&[u32]| {
-            // Sorted, so that the order of the rows cannot change the rounding.
-            let mut scores: Vec<f64> =
-                rows.iter().map(|&row| self.scores()[row as usize]).collect();
-            scores.sort_unstable_by(f64::total_cmp);
-            if scores[0] == scores[scores.len() - 1] { scores[0] } else { mean(&scores) }
-        };
+        let average =
+            |rows: &&[u32]| mean_of_repeats(rows.iter().map(|&row| self.scores()[row as usize]));
         Ok(self.with_scores(self.frame.take(&rows), groups.iter().map(average).collect()))
     }
 

@@ -8,6 +8,7 @@ mod outcomes;
 mod scores;
 mod select;
 
+pub(crate) use cells::mean_of_repeats;
 pub(crate) use columns::{Columns, Key};
 pub(crate) use frame::Frame;
 pub(crate) use ledger::Ledger;

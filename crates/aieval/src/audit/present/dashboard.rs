@@ -1,11 +1,9 @@
 use ai_report::format::{bar, listed, percent};
 use ai_report::{Module, ModuleScore, Section, Table, Tone};
 
-use super::Presented;
 use super::words::brief;
+use super::{BAR_WIDTH, Presented};
 use crate::Scorecard;
-
-const BAR_WIDTH: usize = 20;
 
 pub(super) fn present(found: &Scorecard) -> Presented<'_> {
     let board = &found.dashboard;

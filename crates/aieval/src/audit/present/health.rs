@@ -1,12 +1,9 @@
-use ai_benchmark::{Dimension, Graded, Health};
+use ai_benchmark::{Dimension, FEWEST_ITEMS, Graded, Health};
 use ai_report::format::{bar, count, counted, percent};
 use ai_report::{Section, Table, Tone};
 
-use super::Presented;
 use super::words::{Words, brief};
-
-const BAR_WIDTH: usize = 20;
-const FEWEST_ITEMS: usize = 30;
+use super::{BAR_WIDTH, Presented};
 
 fn tone_of(grade: char) -> Tone {
     match grade {

@@ -28,6 +28,7 @@ use crate::{Analysis, Command, Finding, Outcome};
 const MOST_IN_DETAIL: usize = 20;
 const MOST_IN_OVERVIEW: usize = 200;
 const MOST_FIXES: usize = 8;
+const BAR_WIDTH: usize = 20;
 
 /// One result, ready for a reader.
 struct Presented<'a> {

@@ -15,7 +15,7 @@ fn tone_of(score: f64) -> Tone {
 
 pub(super) fn present<'a>(found: &'a Robustness, words: &Words) -> Presented<'a> {
     let mut ranked: Vec<(&String, &Perturbation)> = found.perturbations.iter().collect();
-    let index = found.index.value.filter(|_| found.tolerance == 0.0);
+    let index = found.deciding_index();
     let damage = |found: &Perturbation| {
         index.and(found.mean_abs_change.value).or(found.flip_rate.value).unwrap_or(-1.0)
     };

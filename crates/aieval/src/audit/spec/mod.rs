@@ -33,7 +33,7 @@ pub struct Spec {
     pub order: Vec<String>,
     /// The decimal mark, where the numbers could be read with either.
     pub decimal: Option<Decimal>,
-    /// What to do with labels that differ only in case or spacing. Without it they are an error.
+    /// What to do with labels that look alike. Without it they are an error.
     pub label_case: Option<LabelCase>,
     /// The confidence level, resamples and seed.
     pub inference: Inference,
@@ -173,7 +173,7 @@ pub enum Duplicates {
     Mean,
 }
 
-/// What to do with labels that differ only in letter case or spacing.
+/// What to do with labels that differ only in case, spacing, Unicode form or a closing full stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LabelCase {
