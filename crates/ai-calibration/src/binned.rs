@@ -2,19 +2,33 @@
 
 use ai_core::distribution::{normal_cdf, t_quantile};
 use ai_core::means::Mean;
-use ai_core::{Estimate, Inference, random};
+use ai_core::{Estimate, Inference, control, random};
 use rand_distr::{Binomial, Distribution};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::predictions::Point;
 use crate::{Error, Predictions};
+
+const MOST_BINS: usize = 1000;
+/// Two ECEs this close are equal but for the order of their sums.
+const ROUNDING: f64 = 1e-12;
 
 /// How confidences are grouped. A bin is (low, high], with 0 in the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Binning {
     /// This many bins of equal width. The default is 10.
     Uniform(usize),
     /// This many bins of about equal count. A tie is never split.
     Quantile(usize),
+}
+
+impl Binning {
+    /// The number of bins.
+    pub fn bins(self) -> usize {
+        let (Self::Uniform(bins) | Self::Quantile(bins)) = self;
+        bins
+    }
 }
 
 impl Default for Binning {
@@ -24,7 +38,7 @@ impl Default for Binning {
 }
 
 /// The predictions whose confidence lies in one range.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bin {
     /// The lower edge; with quantile bins, the least confidence in it.
@@ -40,7 +54,7 @@ pub struct Bin {
 }
 
 /// The expected calibration error, beside what chance alone would give.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Binned {
     /// The mean gap between confidence and accuracy. It is biased upwards; its interval is not.
@@ -58,6 +72,14 @@ pub struct Binned {
 /// Estimates the expected calibration error and tests it against perfect calibration. Matches
 /// scikit-learn's curve; see `fixtures/outcomes.json`.
 ///
+/// ```
+/// use ai_calibration::{Binning, Inference, Predictions, ece};
+///
+/// let predictions = Predictions::new(&[true, false, true, false], &[0.75; 4])?;
+/// assert_eq!(ece(&predictions, Binning::default(), &Inference::default())?.ece.value, Some(0.25));
+/// # Ok::<(), ai_calibration::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// Fails unless there are from 2 to 1,000 bins.
@@ -66,23 +88,14 @@ pub fn ece(
     binning: Binning,
     inference: &Inference,
 ) -> Result<Binned, Error> {
-    let (Binning::Uniform(bins) | Binning::Quantile(bins)) = binning;
-    if !(2..=1000).contains(&bins) {
+    let bins = binning.bins();
+    if !(2..=MOST_BINS).contains(&bins) {
         return Err(Error::Setting("give from 2 to 1000 bins"));
     }
     let (points, n) = (&predictions.points, predictions.n);
-    let edge = |bin: usize| bin as f64 / bins as f64;
-    let mut current = 0;
-    let uniform = points.iter().map(|point| {
-        while point.confidence > edge(current + 1) {
-            current += 1;
-        }
-        current as u32
-    });
-    let bin_of: Vec<u32> = if binning == Binning::Uniform(bins) {
-        uniform.collect()
-    } else {
-        predictions.quantile_bins(bins)
+    let bin_of = match binning {
+        Binning::Uniform(_) => uniform_bins(points, bins),
+        Binning::Quantile(_) => predictions.quantile_bins(bins),
     };
     let residual = |point: usize, hit: bool| f64::from(hit) - points[point].confidence;
     let (gaps, accuracies) = rayon::join(
@@ -94,17 +107,15 @@ pub fn ece(
     for same in bin_of.chunk_by(u32::eq) {
         let (bin, members) = (same[0] as usize, &points[start..start + same.len()]);
         start += same.len();
-        let (low, high) = if binning == Binning::Uniform(bins) {
-            (edge(bin), edge(bin + 1))
-        } else {
-            (members[0].confidence, members[members.len() - 1].confidence)
+        let (low, high) = match binning {
+            Binning::Uniform(_) => (edge(bin, bins), edge(bin + 1, bins)),
+            Binning::Quantile(_) => (members[0].confidence, members[members.len() - 1].confidence),
         };
-        let (total, variance) = members.iter().fold((0.0, 0.0), |(total, variance), point| {
-            (
-                total + point.count() * point.confidence,
-                variance + point.count() * point.confidence * (1.0 - point.confidence),
-            )
-        });
+        let (mut total, mut variance) = (0.0, 0.0);
+        for point in members {
+            total += point.count() * point.confidence;
+            variance += point.count() * point.confidence * (1.0 - point.confidence);
+        }
         let count = gaps[bin].cases();
         let confidence = (total / count).clamp(low, high);
         parts.push(Part { count, confidence, variance, gap: gaps[bin] });
@@ -131,7 +142,7 @@ pub fn ece(
     Ok(Binned {
         ece: with_limits(ece, &parts, signed, inference),
         ece_if_calibrated: ai_core::summary::mean(&null),
-        p: (1 + null.iter().filter(|&&by_chance| by_chance >= ece - 1e-12).count()) as f64
+        p: (1 + null.iter().filter(|&&by_chance| by_chance >= ece - ROUNDING).count()) as f64
             / (1 + null.len()) as f64,
         max_error: Estimate::new(
             parts.iter().map(|part| part.gap.value().abs()).fold(0.0, f64::max),
@@ -140,6 +151,24 @@ pub fn ece(
     })
 }
 
+/// The lower edge of one of `bins` bins of equal width.
+fn edge(bin: usize, bins: usize) -> f64 {
+    bin as f64 / bins as f64
+}
+
+/// The bin of each of the ascending `points`.
+fn uniform_bins(points: &[Point], bins: usize) -> Vec<u32> {
+    let mut bin = 0;
+    let advance = |point: &Point| {
+        while point.confidence > edge(bin + 1, bins) {
+            bin += 1;
+        }
+        bin as u32
+    };
+    points.iter().map(advance).collect()
+}
+
+/// What one bin adds to the ECE.
 struct Part {
     count: f64,
     confidence: f64,
@@ -156,9 +185,10 @@ fn design_effect(residual: Mean, squared: Mean) -> f64 {
 
 /// Draws of the ECE with outcomes that follow the confidences.
 fn under_calibration(parts: &[Part], inflation: f64, inference: &Inference) -> Vec<f64> {
-    let (n, mut draws) =
-        (parts.iter().map(|part| part.count).sum::<f64>(), vec![0.0; inference.resamples()]);
+    let n: f64 = parts.iter().map(|part| part.count).sum();
+    let mut draws = vec![0.0; inference.resamples()];
     for (part, stream) in parts.iter().filter(|part| part.variance > 0.0).zip(0..) {
+        control::checkpoint();
         let Ok(binomial) = Binomial::new(part.count as u64, part.confidence) else { continue };
         // Unequal confidences vary a little less than their mean does.
         let expected = part.count * part.confidence;
@@ -166,10 +196,9 @@ fn under_calibration(parts: &[Part], inflation: f64, inference: &Inference) -> V
             .sqrt()
             / n;
         let hits = binomial.sample_iter(random::stream(inference.seed(), stream));
-        draws
-            .iter_mut()
-            .zip(hits)
-            .for_each(|(draw, hits)| *draw += scale * (hits as f64 - expected).abs());
+        for (draw, hits) in draws.iter_mut().zip(hits) {
+            *draw += scale * (hits as f64 - expected).abs();
+        }
     }
     draws
 }

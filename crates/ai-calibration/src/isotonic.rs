@@ -1,10 +1,10 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Predictions;
 
 /// The CORP decomposition of Dimitriadis, Gneiting and Jordan, which needs no bins:
 /// Brier = miscalibration − discrimination + uncertainty.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Corp {
     /// What the best recalibration would take off the Brier score.
@@ -18,7 +18,7 @@ pub struct Corp {
 }
 
 /// A range of confidence with one fitted accuracy.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plateau {
     /// The least confidence in it.
@@ -31,25 +31,39 @@ pub struct Plateau {
     pub accuracy: f64,
 }
 
+/// A plateau in whole numbers, so that accuracies compare exactly.
+struct Block {
+    low: f64,
+    high: f64,
+    hits: u64,
+    count: u64,
+}
+
 /// Fits the isotonic curve by pooling adjacent violators, and splits the Brier score by it.
 pub fn corp(predictions: &Predictions) -> Corp {
-    let mut blocks: Vec<(f64, f64, u64, u64)> = Vec::new();
+    let mut blocks: Vec<Block> = Vec::new();
     let mut squared_error = 0.0;
     for point in &predictions.points {
         squared_error += f64::from(point.counts[0]) * point.confidence.powi(2)
             + point.hits() * (1.0 - point.confidence).powi(2);
-        let (mut low, mut hits, mut count) =
-            (point.confidence, u64::from(point.counts[1]), point.count() as u64);
-        while let Some((earlier, _, more_hits, more)) =
-            blocks.pop_if(|block| block.2 * count >= hits * block.3)
+        let mut block = Block {
+            low: point.confidence,
+            high: point.confidence,
+            hits: u64::from(point.counts[1]),
+            count: point.count() as u64,
+        };
+        while let Some(earlier) =
+            blocks.pop_if(|earlier| earlier.hits * block.count >= block.hits * earlier.count)
         {
-            (low, hits, count) = (earlier, hits + more_hits, count + more);
+            block.low = earlier.low;
+            block.hits += earlier.hits;
+            block.count += earlier.count;
         }
-        blocks.push((low, point.confidence, hits, count));
+        blocks.push(block);
     }
     let curve: Vec<Plateau> = blocks
         .into_iter()
-        .map(|(low, high, hits, count)| Plateau {
+        .map(|Block { low, high, hits, count }| Plateau {
             low,
             high,
             n: count as usize,

@@ -11,16 +11,18 @@
 //! ```
 
 mod binned;
+mod error;
 mod isotonic;
 mod outputs;
 mod predictions;
 mod ranking;
 mod summary;
 
-pub use ai_core::{Caveat, Estimate, Factor, Inference};
+pub use ai_core::{Caveat, Confidence, Control, Estimate, Factor, Inference, UnequalLengths};
 pub use binned::{Bin, Binned, Binning, ece};
+pub use error::Error;
 pub use isotonic::{Corp, Plateau, corp};
 pub use outputs::{OutputInterval, output_interval};
-pub use predictions::{Error, Predictions};
+pub use predictions::Predictions;
 pub use ranking::{Threshold, accuracy_by_coverage, auroc};
 pub use summary::{Calibration, Direction, brier, calibration, log_loss, overconfidence};

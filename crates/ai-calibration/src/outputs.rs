@@ -1,11 +1,11 @@
 use ai_core::summary::quantile;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
 /// The spread of repeated outputs for one query. It describes those outputs, and promises nothing
 /// about the true answer.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct OutputInterval {
     /// The number of outputs.

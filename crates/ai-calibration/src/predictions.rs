@@ -1,21 +1,8 @@
-use ai_core::Factor;
 use ai_core::means::Mean;
+use ai_core::{Factor, control, same_lengths};
 use rayon::prelude::*;
 
-/// Why calibration cannot be measured.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A confidence is not a probability.
-    #[error("the confidence at index {0} is not between 0 and 1")]
-    OutOfRange(usize),
-    /// The inputs are empty, or differ in length.
-    #[error("give one outcome for each confidence, and at least one of each")]
-    Length,
-    /// A setting is out of range.
-    #[error("{0}")]
-    Setting(&'static str),
-}
+use crate::Error;
 
 /// The predictions that state one confidence.
 #[derive(Clone, Copy, Debug)]
@@ -35,13 +22,23 @@ impl Point {
     }
 }
 
+/// One prediction in its cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Member {
+    cluster: u32,
+    point: u32,
+    hit: bool,
+}
+
 /// Stated confidences with their outcomes, sorted and pooled.
 #[derive(Clone, Debug)]
-pub struct Predictions {
+pub struct Predictions<'a> {
+    outcome: &'a [bool],
+    confidence: &'a [f64],
     /// Ascending.
     pub(crate) points: Vec<Point>,
-    /// With clusters: each prediction's cluster, point and outcome, in that order.
-    clustered: Vec<(u32, u32, bool)>,
+    /// Sorted, and empty without clusters.
+    members: Vec<Member>,
     pub(crate) n: f64,
 }
 
@@ -51,19 +48,22 @@ fn sort(keys: &mut [u64]) {
     if keys.len() <= ONE_THREAD {
         return keys.sort_unstable();
     }
+    control::checkpoint();
     let (lower, _, upper) = keys.select_nth_unstable(keys.len() / 2);
     rayon::join(|| sort(lower), || sort(upper));
 }
 
-impl Predictions {
+impl<'a> Predictions<'a> {
     /// Independent predictions. Leave missing ones out.
     ///
     /// # Errors
     ///
-    /// Fails if there are none, or if a confidence is outside [0, 1].
-    pub fn new(outcome: &[bool], confidence: &[f64]) -> Result<Self, Error> {
-        if outcome.len() != confidence.len() || outcome.is_empty() {
-            return Err(Error::Length);
+    /// Fails if there are none, if the columns differ in length, or if a confidence is outside
+    /// [0, 1].
+    pub fn new(outcome: &'a [bool], confidence: &'a [f64]) -> Result<Self, Error> {
+        same_lengths(outcome.len(), [confidence.len()])?;
+        if outcome.is_empty() {
+            return Err(Error::Empty);
         }
         if let Some(index) =
             confidence.par_iter().position_first(|confidence| !(0.0..=1.0).contains(confidence))
@@ -86,31 +86,47 @@ impl Predictions {
         };
         let mut points = Vec::with_capacity(keys.len());
         points.extend(keys.chunk_by(|a, b| a >> 1 == b >> 1).map(point));
-        Ok(Self { points, clustered: Vec::new(), n: outcome.len() as f64 })
+        Ok(Self { outcome, confidence, points, members: Vec::new(), n: outcome.len() as f64 })
     }
 
-    /// Predictions that were sampled in clusters, such as several for one question.
+    /// The unit that each prediction was sampled in, such as its question. Intervals then treat the
+    /// clusters as the independent units.
+    ///
+    /// ```
+    /// use ai_calibration::{Confidence, Factor, Predictions, brier};
+    ///
+    /// let question = Factor::from_labels(["q1", "q1", "q2", "q2"]);
+    /// let predictions = Predictions::new(&[true, true, false, false], &[0.9; 4])?;
+    /// let alone = brier(&predictions, Confidence::P95);
+    /// assert!(brier(&predictions.clusters(&question)?, Confidence::P95).se > alone.se);
+    /// # Ok::<(), ai_calibration::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
-    /// As for [`Predictions::new`].
-    pub fn clustered(
-        outcome: &[bool],
-        confidence: &[f64],
-        cluster: &Factor,
-    ) -> Result<Self, Error> {
-        let mut predictions = Self::new(outcome, confidence)?;
-        if cluster.len() != outcome.len() {
-            return Err(Error::Length);
+    /// Fails unless there is one for each prediction.
+    pub fn clusters<'b>(self, cluster: impl Into<Option<&'b Factor>>) -> Result<Self, Error> {
+        let members = match cluster.into() {
+            Some(cluster) => self.members_of(cluster)?,
+            None => Vec::new(),
+        };
+        Ok(Self { members, ..self })
+    }
+
+    fn members_of(&self, cluster: &Factor) -> Result<Vec<Member>, Error> {
+        same_lengths(self.outcome.len(), [cluster.len()])?;
+        if cluster.levels() == cluster.len() {
+            return Ok(Vec::new());
         }
-        if cluster.levels() < cluster.len() {
-            let (point, _) = Factor::from_numbers(confidence);
-            predictions.clustered = (0..outcome.len())
-                .map(|row| (cluster.codes()[row], point.codes()[row], outcome[row]))
-                .collect();
-            predictions.clustered.par_sort_unstable();
-        }
-        Ok(predictions)
+        let (point, _) = Factor::from_numbers(self.confidence);
+        let member = |row: usize| Member {
+            cluster: cluster.codes()[row],
+            point: point.codes()[row],
+            hit: self.outcome[row],
+        };
+        let mut members: Vec<Member> = (0..cluster.len()).map(member).collect();
+        members.par_sort_unstable();
+        Ok(members)
     }
 
     /// The mean of `value(point, outcome)` over the predictions in each of `parts` parts.
@@ -119,25 +135,30 @@ impl Predictions {
         parts: usize,
         value: impl Fn(usize, bool) -> (usize, f64),
     ) -> Vec<Mean> {
+        control::checkpoint();
         let mut means = vec![Mean::default(); parts];
-        if self.clustered.is_empty() {
+        if !self.is_clustered() {
             for (index, point) in self.points.iter().enumerate() {
-                // Most points are one prediction, and which outcome it had cannot be foreseen.
-                let first = point.counts[0] == 0;
-                for hit in
-                    [first, true].into_iter().take(1 + usize::from(!first && point.counts[1] > 0))
-                {
+                // Most points are one prediction, whose outcome a branch could not foresee.
+                let [misses, hits] = point.counts;
+                let outcomes = 1 + usize::from(misses > 0 && hits > 0);
+                for hit in [misses == 0, true].into_iter().take(outcomes) {
                     let (part, value) = value(index, hit);
                     means[part].add_cases(point.counts[usize::from(hit)].into(), value);
                 }
             }
+            return means;
         }
         let (mut open, mut touched) = (vec![(0.0, 0.0); parts], Vec::new());
-        for cluster in self.clustered.chunk_by(|a, b| a.0 == b.0) {
-            for &(_, point, hit) in cluster {
-                let (part, value) = value(point as usize, hit);
-                touched.extend((open[part].0 == 0.0).then_some(part));
-                open[part] = (open[part].0 + 1.0, open[part].1 + value);
+        for cluster in self.members.chunk_by(|a, b| a.cluster == b.cluster) {
+            for member in cluster {
+                let (part, value) = value(member.point as usize, member.hit);
+                let (size, total) = &mut open[part];
+                if *size == 0.0 {
+                    touched.push(part);
+                }
+                *size += 1.0;
+                *total += value;
             }
             for part in touched.drain(..) {
                 let (size, total) = std::mem::take(&mut open[part]);
@@ -152,7 +173,7 @@ impl Predictions {
     }
 
     pub(crate) fn is_clustered(&self) -> bool {
-        !self.clustered.is_empty()
+        !self.members.is_empty()
     }
 
     /// The bin of each point, when bins hold about equal numbers and no tie is split.

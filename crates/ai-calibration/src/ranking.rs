@@ -3,10 +3,11 @@
 use ai_core::distribution::t_quantile;
 use ai_core::means::Mean;
 use ai_core::{Confidence, Estimate};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Predictions;
 
+/// One for each tenth of the predictions.
 const THRESHOLDS: usize = 10;
 
 /// Estimates the chance that a right answer has more confidence than a wrong one, with ties
@@ -36,7 +37,7 @@ pub fn auroc(predictions: &Predictions, confidence: Confidence) -> Estimate {
 }
 
 /// What is left after abstaining below one confidence.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Threshold {
     /// The least confidence that is answered.
@@ -54,10 +55,12 @@ pub fn accuracy_by_coverage(predictions: &Predictions, confidence: Confidence) -
         let answered = if predictions.is_clustered() {
             predictions.means(2, |point, hit| (usize::from(point >= first), f64::from(hit)))[1]
         } else {
-            let counts = predictions.points[first..]
-                .iter()
-                .fold([0, 0], |sum, point| [sum[0] + point.counts[0], sum[1] + point.counts[1]]);
-            Mean::of_counts(counts[1].into(), f64::from(counts[0] + counts[1]))
+            let (mut misses, mut hits) = (0, 0);
+            for point in &predictions.points[first..] {
+                misses += point.counts[0];
+                hits += point.counts[1];
+            }
+            Mean::of_counts(hits.into(), f64::from(misses + hits))
         };
         Threshold {
             threshold: predictions.points[first].confidence,

@@ -1,12 +1,17 @@
 use ai_core::{Caveat, Confidence, Estimate, Inference};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Binned, Binning, Corp, Error, Predictions, Threshold, accuracy_by_coverage, auroc, corp, ece,
 };
 
+/// From this ECE by chance alone, the estimate says little.
+const NOISY_ECE: f64 = 0.05;
+/// The upper limit of the log loss allows for one unseen outcome that was given this probability.
+const UNSEEN_SURPRISE: f64 = 0.05;
+
 /// Every measure of calibration.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Calibration {
     /// The number of predictions.
@@ -35,7 +40,7 @@ pub struct Calibration {
 }
 
 /// Which way confidence errs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     /// No error beyond chance was found.
@@ -61,7 +66,7 @@ pub fn brier(predictions: &Predictions, confidence: Confidence) -> Estimate {
 pub fn log_loss(predictions: &Predictions, confidence: Confidence) -> Estimate {
     let loss = predictions
         .mean(|point, hit| -(f64::from(!hit) - predictions.points[point].confidence).abs().ln());
-    loss.of_losses(confidence, -0.05f64.ln())
+    loss.of_losses(confidence, -UNSEEN_SURPRISE.ln())
         .or_reason("a prediction stated with certainty was wrong, which costs without limit")
 }
 
@@ -100,21 +105,15 @@ pub fn calibration(
         },
     );
     let binned = binned?;
-    let net = overconfidence.value.unwrap_or(0.0);
-    let direction = match () {
-        () if binned.p >= 2.0 * level.tail() => Direction::None,
-        () if Some(2.0 * net.abs()) < binned.ece.value => Direction::Mixed,
-        () if net > 0.0 => Direction::Overconfident,
-        () => Direction::Underconfident,
-    };
-    let noisy = format!(
-        "With so few predictions, chance alone gives an ECE near {:.2}. Use more, or fewer bins.",
-        binned.ece_if_calibrated
-    );
-    let caveats = (binned.ece_if_calibrated >= 0.05)
-        .then(|| Caveat::new("few_predictions", noisy))
-        .into_iter()
-        .collect();
+    let direction = direction(&binned, overconfidence.value.unwrap_or(0.0), level);
+    let mut caveats = Vec::new();
+    if binned.ece_if_calibrated >= NOISY_ECE {
+        let message = format!(
+            "With so few predictions, chance alone gives an ECE near {:.2}. Use more, or fewer bins.",
+            binned.ece_if_calibrated
+        );
+        caveats.push(Caveat::new("few_predictions", message));
+    }
     let accuracy = coverage[0].accuracy.clone();
     Ok(Calibration {
         n: predictions.n as usize,
@@ -129,4 +128,17 @@ pub fn calibration(
         coverage,
         caveats,
     })
+}
+
+/// Errors are mixed when more than half of them cancel in the net `overconfidence`.
+fn direction(binned: &Binned, overconfidence: f64, level: Confidence) -> Direction {
+    if binned.p >= 2.0 * level.tail() {
+        Direction::None
+    } else if binned.ece.value.is_some_and(|ece| 2.0 * overconfidence.abs() < ece) {
+        Direction::Mixed
+    } else if overconfidence > 0.0 {
+        Direction::Overconfident
+    } else {
+        Direction::Underconfident
+    }
 }

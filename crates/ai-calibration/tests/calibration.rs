@@ -69,7 +69,8 @@ fn copies_within_a_cluster_add_no_certainty() {
     let outcome: Vec<bool> = (0..50).map(|row| row % 3 > 0).collect();
     let once = measure(&outcome, &[0.7; 50], Binning::default());
     let cluster = Factor::from_codes((0..500).map(|row| row % 50).collect());
-    let copies = Predictions::clustered(&outcome.repeat(10), &[0.7; 500], &cluster).unwrap();
+    let repeated = outcome.repeat(10);
+    let copies = Predictions::new(&repeated, &[0.7; 500]).unwrap().clusters(&cluster).unwrap();
     let tenfold = calibration(&copies, Binning::default(), &Inference::default()).unwrap();
     assert!((tenfold.brier.lower.unwrap() - once.brier.lower.unwrap()).abs() < 1e-9);
     assert_eq!(tenfold.direction, Direction::None);
@@ -82,18 +83,52 @@ fn a_confidence_that_is_no_probability_is_refused() {
     }
 }
 
+#[test]
+fn columns_of_different_lengths_are_refused() {
+    assert!(matches!(Predictions::new(&[true; 2], &[0.5]), Err(Error::Lengths(_))));
+    assert_eq!(Predictions::new(&[], &[]).unwrap_err(), Error::Empty);
+    let predictions = Predictions::new(&[true; 2], &[0.5; 2]).unwrap();
+    assert!(matches!(predictions.clusters(&Factor::constant(3)), Err(Error::Lengths(_))));
+}
+
+#[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+struct Flattened {
+    #[serde(flatten)]
+    found: Calibration,
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn the_parts_add_up_in_any_order(rows in prop::collection::vec((any::<bool>(), 0..=20u8), 1..60), quantile: bool) {
+    fn a_result_is_read_back_from_its_json(rows in prop::collection::vec((any::<bool>(), 0..=4u8), 1..20)) {
+        let (outcome, confidence): (Vec<bool>, Vec<f64>) =
+            rows.iter().map(|&(hit, step)| (hit, f64::from(step) / 4.0)).unzip();
+        let written = Flattened { found: measure(&outcome, &confidence, Binning::default()) };
+        let read: Flattened = serde_json::from_str(&serde_json::to_string(&written).unwrap()).unwrap();
+        prop_assert_eq!(read, written);
+    }
+
+    #[test]
+    fn the_parts_add_up_in_any_order(
+        rows in prop::collection::vec((any::<bool>(), 0..=20u8), 1..60),
+        quantile: bool,
+    ) {
         let binning = if quantile { Binning::Quantile(4) } else { Binning::default() };
-        let (mut outcome, mut confidence): (Vec<bool>, Vec<f64>) = rows.iter().map(|&(hit, step)| (hit, f64::from(step) / 20.0)).unzip();
+        let (mut outcome, mut confidence): (Vec<bool>, Vec<f64>) =
+            rows.iter().map(|&(hit, step)| (hit, f64::from(step) / 20.0)).unzip();
         let found = measure(&outcome, &confidence, binning);
         let (corp, ece) = (&found.corp, found.binned.ece.value.unwrap());
-        prop_assert!((corp.miscalibration - corp.discrimination + corp.uncertainty - found.brier.value.unwrap()).abs() < 1e-12);
+        let brier = corp.miscalibration - corp.discrimination + corp.uncertainty;
+        prop_assert!((brier - found.brier.value.unwrap()).abs() < 1e-12);
         prop_assert!(corp.curve.is_sorted_by(|a, b| a.accuracy < b.accuracy));
-        prop_assert!(found.overconfidence.value.unwrap().abs() <= ece + 1e-12 && ece <= found.binned.max_error.value.unwrap() + 1e-12);
+        prop_assert!(found.overconfidence.value.unwrap().abs() <= ece + 1e-12);
+        prop_assert!(ece <= found.binned.max_error.value.unwrap() + 1e-12);
         prop_assert_eq!(found.binned.curve.iter().map(|bin| bin.n).sum::<usize>(), rows.len());
         outcome.reverse();
         confidence.reverse();

@@ -1,11 +1,18 @@
 //! Means, variances and quantiles. Each is NaN when there are too few values.
 
+use crate::Estimate;
+
+/// A relative difference this small comes from rounding.
+const ROUNDING: f64 = 1e-12;
 /// The least score of each grade. Below the last is an F.
 const GRADES: [(f64, char); 4] = [(0.9, 'A'), (0.8, 'B'), (0.7, 'C'), (0.6, 'D')];
 
 /// The letter for a score from 0 to 1: A from 0.9, B from 0.8, C from 0.7, D from 0.6, else F.
 pub fn grade(score: f64) -> char {
-    GRADES.into_iter().find(|&(least, _)| score >= least - 1e-12).map_or('F', |(_, letter)| letter)
+    GRADES
+        .into_iter()
+        .find(|&(least, _)| score >= least - ROUNDING)
+        .map_or('F', |(_, letter)| letter)
 }
 
 /// The arithmetic mean.
@@ -89,9 +96,24 @@ impl Pairs {
 impl FromIterator<(f64, f64)> for Pairs {
     fn from_iter<I: IntoIterator<Item = (f64, f64)>>(pairs: I) -> Self {
         let mut sums = Self::default();
-        pairs.into_iter().for_each(|(x, y)| sums.add(x, y));
+        for (x, y) in pairs {
+            sums.add(x, y);
+        }
         sums
     }
+}
+
+/// Gives a correlation Fisher's interval, which reaches `margin` each way on the scale of atanh.
+///
+/// ```
+/// use ai_core::{Estimate, summary::with_fisher_interval};
+///
+/// let found = with_fisher_interval(Estimate::new(0.5), 1.96 / (28.0f64 - 3.0).sqrt());
+/// assert_eq!(format!("{found:.2}"), "0.50 (0.16 to 0.74)");
+/// ```
+pub fn with_fisher_interval(correlation: Estimate, margin: f64) -> Estimate {
+    let Some(z) = correlation.value.map(f64::atanh) else { return correlation };
+    correlation.with_interval(((z - margin).tanh(), (z + margin).tanh()), "Fisher's z")
 }
 
 /// The bin of each distinct value, when bins are to hold about equal counts and a tie is never
@@ -111,5 +133,5 @@ pub fn quantile_bins(counts: &[u32], bins: usize) -> Vec<u32> {
 /// The sample variance from a count, a sum and a sum of squares. What is only rounding counts as zero.
 pub fn variance_of_sums(count: f64, total: f64, squares: f64) -> f64 {
     let spread = squares - total * total / count;
-    (if spread > 1e-12 * squares { spread } else { 0.0 }) / (count - 1.0)
+    (if spread > ROUNDING * squares { spread } else { 0.0 }) / (count - 1.0)
 }
