@@ -56,12 +56,28 @@ impl TryFrom<f64> for Confidence {
 }
 
 /// How intervals are computed. The default is 95%, 1,000 resamples and seed 0.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Inference {
     #[serde(rename = "confidence_level")]
     confidence: Confidence,
     resamples: usize,
     seed: u64,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    confidence_level: f64,
+    resamples: usize,
+    seed: u64,
+}
+
+impl TryFrom<Unchecked> for Inference {
+    type Error = SettingError;
+
+    fn try_from(read: Unchecked) -> Result<Self, SettingError> {
+        Self::new(read.confidence_level, read.resamples, read.seed)
+    }
 }
 
 impl Inference {

@@ -5,27 +5,29 @@
 //!
 //! let rater = Factor::from_labels(["bo", "al", "bo"]);
 //! assert_eq!(rater.codes(), [1, 0, 1]);
-//! assert_eq!(rater.levels(), 2);
+//! assert_eq!((rater.levels(), &*rater.label(0)), (2, "al"));
 //! ```
 
 mod bootstrap;
+pub mod control;
 pub mod distribution;
 mod estimate;
 mod factor;
 mod holm;
 mod inference;
+mod lengths;
 pub mod means;
 pub mod memory;
 pub mod mover;
-mod progress;
 pub mod random;
 mod scale;
 pub mod summary;
 
 pub use bootstrap::{Bootstrap, Replicates};
+pub use control::Control;
 pub use estimate::{Caveat, Estimate};
-pub use factor::{Factor, Groups};
+pub use factor::{Factor, Groups, Names, UnknownLabel, joined_label};
 pub use holm::holm;
 pub use inference::{Confidence, Inference, SettingError};
-pub use progress::{Progress, Step};
+pub use lengths::{UnequalLengths, same_lengths};
 pub use scale::{Scale, ScoreError};

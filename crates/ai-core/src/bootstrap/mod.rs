@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use self::replicates::Context;
 pub use self::replicates::Replicates;
 use self::scheme::{Members, Scheme};
-use crate::{Factor, Inference, random};
+use crate::{Factor, Inference, control, random};
 
 /// A seeded, parallel bootstrap of cases, or of the clusters that they were sampled in.
 ///
@@ -103,9 +103,12 @@ impl Bootstrap {
         statistics: impl Fn(&[f64]) -> S + Sync,
     ) -> Vec<Replicates> {
         let resample = |counts: &mut Vec<f64>, index: u64| {
+            control::checkpoint();
             let rng = &mut random::stream(inference.seed(), index);
             counts.fill(0.0);
-            self.strata.iter().for_each(|stratum| stratum.draw(counts, rng));
+            for stratum in &self.strata {
+                stratum.draw(counts, rng);
+            }
             statistics(counts)
         };
         let resamples: Vec<S> = (0..inference.resamples() as u64)
@@ -113,8 +116,11 @@ impl Bootstrap {
             .map_init(|| self.counts.clone(), resample)
             .collect();
         let without = |(members, times): (Members, f64)| {
+            control::checkpoint();
             let mut counts = self.counts.clone();
-            members.iter().for_each(|&(pattern, count)| counts[pattern as usize] -= count);
+            for (pattern, count) in members {
+                counts[pattern as usize] -= count;
+            }
             (statistics(&counts), times)
         };
         let jackknife: Vec<(S, f64)> =

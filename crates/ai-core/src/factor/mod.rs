@@ -1,28 +1,57 @@
+mod groups;
+mod labels;
+mod names;
+
 use std::hash::Hash;
-use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
-/// A column of categories, held as codes from 0 with none unused.
+pub use self::groups::Groups;
+pub use self::labels::UnknownLabel;
+pub use self::names::{Names, joined_label};
+
+/// A column of categories, held as codes from 0 with none unused. It knows the label of each
+/// level, and results are keyed by those labels.
 ///
 /// Every constructor numbers the levels in sorted order, so that shuffling the rows changes no
 /// code. That is what keeps results independent of row order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+///
+/// Two factors are equal if they give each row the same code, whatever their labels.
+#[derive(Clone, Debug, Default)]
 pub struct Factor {
     codes: Vec<u32>,
     levels: usize,
+    /// The parts of each level's label. Without any, its label is its number.
+    parts: Vec<Names>,
 }
 
+impl PartialEq for Factor {
+    fn eq(&self, other: &Self) -> bool {
+        self.codes == other.codes
+    }
+}
+
+impl Eq for Factor {}
+
 impl Factor {
-    /// Codes labels of any ordered type.
-    pub fn from_labels<T: Hash + Ord>(labels: impl IntoIterator<Item = T>) -> Self {
+    fn numbered(codes: Vec<u32>, levels: usize) -> Self {
+        Self { codes, levels, parts: Vec::new() }
+    }
+
+    /// Codes values of any ordered type, such as tuples. Each level is labelled by its number.
+    pub fn from_values<T: Hash + Ord>(values: impl IntoIterator<Item = T>) -> Self {
+        Self::with_distinct(values).0
+    }
+
+    /// The factor of some values, and the value at each level.
+    fn with_distinct<T: Hash + Ord>(values: impl IntoIterator<Item = T>) -> (Self, Vec<T>) {
         let mut seen = HashMap::new();
-        let mut codes: Vec<u32> = labels
+        let mut codes: Vec<u32> = values
             .into_iter()
-            .map(|label| {
+            .map(|value| {
                 let next = seen.len() as u32;
-                *seen.entry(label).or_insert(next)
+                *seen.entry(value).or_insert(next)
             })
             .collect();
         let mut sorted: Vec<(T, u32)> = seen.into_iter().collect();
@@ -31,11 +60,14 @@ impl Factor {
         for (position, (_, arrival)) in sorted.iter().enumerate() {
             rank[*arrival as usize] = position as u32;
         }
-        codes.iter_mut().for_each(|code| *code = rank[*code as usize]);
-        Self { codes, levels: sorted.len() }
+        for code in &mut codes {
+            *code = rank[*code as usize];
+        }
+        (Self::numbered(codes, sorted.len()), sorted.into_iter().map(|(value, _)| value).collect())
     }
 
-    /// Takes codes as they are, closing any gaps in their numbering.
+    /// Takes codes as they are, closing any gaps in their numbering. Each level is labelled by its
+    /// number.
     pub fn from_codes(codes: Vec<u32>) -> Self {
         let bound =
             codes.iter().copied().reduce(u32::max).map_or(0, |largest| largest as usize + 1);
@@ -46,7 +78,7 @@ impl Factor {
                 unused == 0
             });
             if all_used {
-                return Self { codes, levels: bound };
+                return Self::numbered(codes, bound);
             }
         }
         Self::from_keys(codes.iter().map(|&code| u64::from(code)))
@@ -79,7 +111,9 @@ impl Factor {
 
     fn rank_by_bitmap(keys: impl Iterator<Item = u64> + Clone, words: usize) -> Self {
         let mut present = vec![0u64; words];
-        keys.clone().for_each(|key| present[(key / 64) as usize] |= 1 << (key % 64));
+        for key in keys.clone() {
+            present[(key / 64) as usize] |= 1 << (key % 64);
+        }
         let mut levels = 0;
         let before: Vec<u32> = present
             .iter()
@@ -92,7 +126,7 @@ impl Factor {
             let word = (key / 64) as usize;
             before[word] + (present[word] & ((1 << (key % 64)) - 1)).count_ones()
         };
-        Self { codes: keys.map(rank).collect(), levels: levels as usize }
+        Self::numbered(keys.map(rank).collect(), levels as usize)
     }
 
     fn rank_by_sorting(keys: impl Iterator<Item = u64>) -> Self {
@@ -101,19 +135,21 @@ impl Factor {
         let mut codes = vec![0; sorted.len()];
         let mut levels = 0;
         for same in sorted.chunk_by(|a, b| a.0 == b.0) {
-            same.iter().for_each(|&(_, row)| codes[row as usize] = levels);
+            for &(_, row) in same {
+                codes[row as usize] = levels;
+            }
             levels += 1;
         }
-        Self { codes, levels: levels as usize }
+        Self::numbered(codes, levels as usize)
     }
 
     /// A factor with one level on `rows` rows.
     pub fn constant(rows: usize) -> Self {
-        Self { codes: vec![0; rows], levels: rows.min(1) }
+        Self::numbered(vec![0; rows], rows.min(1))
     }
 
     /// The combinations of this factor and `other` that occur, ordered by this factor first.
-    /// The result is as long as the shorter of the two.
+    /// The result is as long as the shorter of the two. For one with labels, see [`Factor::join`].
     #[must_use]
     pub fn cross(&self, other: &Self) -> Self {
         let width = other.levels as u64;
@@ -128,14 +164,14 @@ impl Factor {
         factors.fold(first, |crossed, factor| crossed.cross(factor))
     }
 
-    /// The factor on the given rows only.
+    /// The factor on the given rows only, with their labels.
     ///
     /// # Panics
     ///
     /// Panics if a row is out of range, as indexing does.
     #[must_use]
     pub fn take(&self, rows: &[u32]) -> Self {
-        Self::from_codes(rows.iter().map(|&row| self.codes[row as usize]).collect())
+        Self::from_parts(rows.iter().map(|&row| self.codes[row as usize]).collect(), &self.parts)
     }
 
     /// The level of each row.
@@ -161,7 +197,9 @@ impl Factor {
     /// The number of rows at each level.
     pub fn counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.levels];
-        self.codes.iter().for_each(|&code| counts[code as usize] += 1);
+        for &code in &self.codes {
+            counts[code as usize] += 1;
+        }
         counts
     }
 
@@ -204,48 +242,10 @@ impl Factor {
     /// Moves each row's value to the position of its level, which sorts the values if no level repeats.
     pub fn arrange<T: Copy + Default>(&self, values: impl IntoIterator<Item = T>) -> Vec<T> {
         let mut arranged = vec![T::default(); self.levels];
-        self.codes.iter().zip(values).for_each(|(&code, value)| arranged[code as usize] = value);
+        for (&code, value) in self.codes.iter().zip(values) {
+            arranged[code as usize] = value;
+        }
         arranged
-    }
-
-    /// The rows of each level, in their original order.
-    pub fn groups(&self) -> Groups {
-        let mut starts = vec![0; self.levels + 1];
-        for (level, count) in self.counts().into_iter().enumerate() {
-            starts[level + 1] = starts[level] + count;
-        }
-        let mut next = starts.clone();
-        let mut rows = vec![0; self.len()];
-        for (row, &code) in self.codes.iter().enumerate() {
-            let slot = &mut next[code as usize];
-            rows[*slot as usize] = row as u32;
-            *slot += 1;
-        }
-        Groups { starts, rows }
-    }
-}
-
-/// Row numbers gathered by level; see [`Factor::groups`].
-#[derive(Clone, Debug)]
-pub struct Groups {
-    starts: Vec<u32>,
-    rows: Vec<u32>,
-}
-
-impl Groups {
-    /// Every row, level after level.
-    pub fn rows(&self) -> &[u32] {
-        &self.rows
-    }
-
-    /// Where each level's rows lie in [`Groups::rows`].
-    pub fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
-        self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
-    }
-
-    /// The rows of each level in turn.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
-        self.spans().map(|span| &self.rows[span])
     }
 }
 
@@ -264,7 +264,8 @@ mod tests {
             let expected = Factor::from_labels(&keys);
             prop_assert_eq!(&Factor::from_keys(keys.iter().map(|&key| u64::from(key) << shift)), &expected);
             prop_assert_eq!(&Factor::from_codes(keys.clone()), &expected);
-            let numbers: Vec<f64> = keys.iter().map(|&key| (f64::from(key) - 150.0) / f64::from(1 + shift % 2)).collect();
+            let number = |&key: &u32| (f64::from(key) - 150.0) / f64::from(1 + shift % 2);
+            let numbers: Vec<f64> = keys.iter().map(number).collect();
             prop_assert_eq!(&Factor::from_numbers(&numbers).0, &expected);
         }
 
@@ -272,7 +273,7 @@ mod tests {
         fn crossing_codes_the_pairs(pairs in prop::collection::vec((0u8..9, 0u8..9), 0..80)) {
             let outer = Factor::from_labels(pairs.iter().map(|pair| pair.0));
             let crossed = outer.cross(&Factor::from_labels(pairs.iter().map(|pair| pair.1)));
-            prop_assert_eq!(&crossed, &Factor::from_labels(&pairs));
+            prop_assert_eq!(&crossed, &Factor::from_values(&pairs));
             prop_assert!(crossed.parents_in(&outer).is_ok());
         }
     }
