@@ -13,8 +13,9 @@ pub struct Place {
 }
 
 impl Place {
-    pub(crate) fn at_offset(file: &str, text: &str, offset: usize) -> Self {
-        let before = &text.as_bytes()[..offset];
+    /// The line that holds a byte of a file's text.
+    pub fn at_offset(file: &str, text: &str, offset: usize) -> Self {
+        let before = &text.as_bytes()[..offset.min(text.len())];
         // Lines end in a line feed or, in files from older Macs, a lone carriage return.
         let ends_line =
             |&at: &usize| before[at] == b'\n' || text.as_bytes().get(at + 1) != Some(&b'\n');
@@ -47,7 +48,20 @@ impl fmt::Display for Place {
     }
 }
 
-/// Why an input cannot be read.
+/// The error of the library that decoded a file.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why an input cannot be read. Its message is whole, and already says what its
+/// [source](std::error::Error::source) does.
+///
+/// ```
+/// use ai_io::{Input, Reader};
+///
+/// let lines = Input::bytes("scores.jsonl", "{\"score\": 1}\n{\"score\": ?}\n");
+/// let error = Reader::new().read_all(vec![lines]).unwrap_err();
+/// assert_eq!(error.file_name(), "scores.jsonl");
+/// assert_eq!(error.place().and_then(|place| place.line), Some(2));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -57,6 +71,7 @@ pub enum Error {
         /// The file's name.
         file: String,
         /// The system's reason.
+        #[source]
         cause: std::io::Error,
     },
     /// The file as a whole is unusable.
@@ -66,6 +81,8 @@ pub enum Error {
         file: String,
         /// The cause and the remedy.
         problem: String,
+        /// The decoder's own error, if there is one.
+        source: Option<Cause>,
     },
     /// One record is malformed.
     #[error("{place}: {problem}")]
@@ -74,42 +91,41 @@ pub enum Error {
         place: Place,
         /// The cause and the remedy.
         problem: String,
+        /// The decoder's own error, if there is one.
+        source: Option<Cause>,
     },
 }
 
 impl Error {
-    pub(crate) fn file(file: &str, problem: impl Into<String>) -> Self {
-        Self::File { file: file.to_owned(), problem: problem.into() }
+    /// The record at fault, unless it is the whole file.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Record { place, .. } => Some(place),
+            Self::Unreadable { .. } | Self::File { .. } => None,
+        }
     }
-}
 
-thread_local! {
-    static DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
-}
+    /// The file at fault, as the message names it: with its sheet, or its member in an archive.
+    pub fn file_name(&self) -> &str {
+        match self {
+            Self::Unreadable { file, .. } | Self::File { file, .. } => file,
+            Self::Record { place, .. } => &place.file,
+        }
+    }
 
-/// Whether a panic on this thread would become an [`Error`] about a damaged file. A panic hook can
-/// then keep quiet.
-pub fn is_decoding() -> bool {
-    DECODING.get()
-}
+    pub(crate) fn file(file: &str, problem: impl Into<String>) -> Self {
+        Self::File { file: file.to_owned(), problem: problem.into(), source: None }
+    }
 
-/// Runs a library's decoder. Some panic on damaged bytes, and that too is only a fault of the file.
-pub(crate) fn guarded<T, E: fmt::Display>(
-    file: &str,
-    decode: impl FnOnce() -> Result<T, E>,
-) -> Result<T, Error> {
-    DECODING.set(true);
-    let decoded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
-    DECODING.set(false);
-    let cause = match decoded {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "its parts contradict each other".to_owned(),
-    };
-    Err(Error::file(
-        file,
-        format!(
-            "the file cannot be decoded ({cause:.200}); if it is cut short or damaged, save it again"
-        ),
-    ))
+    pub(crate) fn record(place: Place, problem: impl Into<String>) -> Self {
+        Self::Record { place, problem: problem.into(), source: None }
+    }
+
+    /// Keeps a decoder's error as the source.
+    pub(crate) fn caused_by(mut self, cause: impl Into<Cause>) -> Self {
+        if let Self::File { source, .. } | Self::Record { source, .. } = &mut self {
+            *source = Some(cause.into());
+        }
+        self
+    }
 }

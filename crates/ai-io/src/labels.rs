@@ -1,6 +1,6 @@
-use std::sync::Arc;
+use std::borrow::Cow;
 
-use ai_core::Factor;
+use ai_core::{Factor, Names};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
@@ -9,19 +9,19 @@ use crate::intern::Interner;
 /// A column of text: a [`Factor`] whose levels have names, in sorted order.
 ///
 /// Space around a label is not part of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Labels {
+    /// Its labels have exactly one part.
     factor: Factor,
-    dictionary: Arc<Dictionary>,
-    /// Each level's entry in the dictionary, which subsets of the rows share.
-    entries: Vec<u32>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-struct Dictionary {
-    text: String,
-    bounds: Vec<usize>,
+impl PartialEq for Labels {
+    fn eq(&self, other: &Self) -> bool {
+        self.factor == other.factor && self.list() == other.list()
+    }
 }
+
+impl Eq for Labels {}
 
 impl Labels {
     /// Joins the pieces of one column.
@@ -38,33 +38,28 @@ impl Labels {
         let mut ranks: Vec<Vec<u32>> =
             pieces.iter().map(|piece| vec![0; piece.distinct()]).collect();
         let room = all.iter().map(|entry| entry.1.len()).sum();
-        let mut dictionary = Dictionary { text: String::with_capacity(room), bounds: vec![0] };
-        for (same, rank) in all.chunk_by(|a, b| a.0 == b.0 && a.1 == b.1).zip(0..) {
-            same.iter()
-                .for_each(|&(_, _, piece, code)| ranks[piece as usize][code as usize] = rank);
-            dictionary.text.push_str(
-                &std::str::from_utf8(same[0].1)
-                    .map_or_else(|_| String::from_utf8_lossy(same[0].1), Into::into),
-            );
-            dictionary.bounds.push(dictionary.text.len());
-        }
+        let distinct =
+            all.chunk_by(|a, b| a.0 == b.0 && a.1 == b.1).zip(0..).map(|(same, rank)| {
+                for &(_, _, piece, code) in same {
+                    ranks[piece as usize][code as usize] = rank;
+                }
+                let label = same[0].1;
+                // The strict check is much the faster of the two.
+                str::from_utf8(label).map_or_else(|_| String::from_utf8_lossy(label), Cow::Borrowed)
+            });
+        let names = Names::with_room(room, distinct);
         let mut codes = Vec::with_capacity(pieces.iter().map(|piece| piece.codes.len()).sum());
         for (piece, ranks) in pieces.iter().zip(&ranks) {
             codes.extend(piece.codes.iter().map(|&code| ranks[code as usize]));
         }
-        // A piece without rows can still know labels.
-        let mut used = vec![false; dictionary.bounds.len() - 1];
-        pieces
-            .iter()
-            .zip(&ranks)
-            .filter(|(piece, _)| !piece.codes.is_empty())
-            .flat_map(|(_, ranks)| ranks)
-            .for_each(|&rank| used[rank as usize] = true);
-        let entries = (0..).zip(used).filter_map(|(entry, used)| used.then_some(entry)).collect();
-        Self { entries, factor: Factor::from_codes(codes), dictionary: Arc::new(dictionary) }
+        Self { factor: Factor::from_named_codes(codes, names) }
     }
 
-    /// The level of each row.
+    fn list(&self) -> &Names {
+        &self.factor.label_parts()[0]
+    }
+
+    /// The level of each row, and the label of each level.
     pub fn factor(&self) -> &Factor {
         &self.factor
     }
@@ -75,14 +70,12 @@ impl Labels {
     ///
     /// Panics if there is no such level.
     pub fn name(&self, level: usize) -> &str {
-        let (entry, Dictionary { text, bounds }) =
-            (self.entries[level] as usize, &*self.dictionary);
-        &text[bounds[entry]..bounds[entry + 1]]
+        self.list().get(level)
     }
 
     /// The name of each level in turn.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        (0..self.entries.len()).map(|level| self.name(level))
+        self.list().iter()
     }
 
     /// The label on a row.
@@ -102,11 +95,7 @@ impl Labels {
     /// The given rows only, with the levels that occur in them.
     #[must_use]
     pub fn take(&self, rows: &[u32]) -> Self {
-        let factor = self.factor.take(rows);
-        let entries = factor.arrange(
-            rows.iter().map(|&row| self.entries[self.factor.codes()[row as usize] as usize]),
-        );
-        Self { factor, entries, dictionary: Arc::clone(&self.dictionary) }
+        Self { factor: self.factor.take(rows) }
     }
 
     /// Two levels whose names differ only in letter case, spacing, Unicode form or a closing
@@ -116,14 +105,14 @@ impl Labels {
         if self.names().all(|name| name.bytes().all(plain) && !name.ends_with('.')) {
             return None;
         }
-        Factor::from_labels(self.names().map(fold)).first_repeat()
+        Factor::from_values(self.names().map(fold)).first_repeat()
     }
 
     /// Merges the levels that [`Labels::lookalikes`] would report, under their commonest spelling.
     #[must_use]
     pub fn merge_lookalikes(&self) -> Self {
         let counts = self.factor.counts();
-        let alike = Factor::from_labels(self.names().map(fold));
+        let alike = Factor::from_values(self.names().map(fold));
         let groups = alike.groups();
         let commonest: Vec<u32> = groups
             .iter()
@@ -134,9 +123,7 @@ impl Labels {
             .codes()
             .iter()
             .map(|&level| commonest[alike.codes()[level as usize] as usize]);
-        let factor = Factor::from_codes(merged.clone().collect());
-        let entries = factor.arrange(merged.map(|level| self.entries[level as usize]));
-        Self { factor, entries, dictionary: Arc::clone(&self.dictionary) }
+        Self { factor: Factor::from_named_codes(merged.collect(), self.list().clone()) }
     }
 }
 

@@ -21,6 +21,7 @@ mod columnar;
 mod delimited;
 mod error;
 mod folder;
+mod guard;
 mod info;
 mod input;
 mod intern;
@@ -39,8 +40,9 @@ mod tagged;
 mod text;
 mod workbook;
 
+pub use ai_core::{Control, Factor};
 pub use column::{Column, Want};
-pub use error::{Error, Place, is_decoding};
+pub use error::{Error, Place};
 pub use info::{FileInfo, Format, Layout};
 pub use input::Input;
 pub use labels::Labels;

@@ -7,9 +7,15 @@ use std::io::Cursor;
 use calamine::{Data, Range, Reader as _, SheetVisible};
 
 use crate::delimited::Delimited;
-use crate::error::guarded;
+use crate::guard::guarded;
 use crate::text::LARGEST_FILE;
 use crate::{Error, FileInfo, Format, Reader, Table};
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "it is neither a workbook nor an Inspect log; if it is an archive of other files, unpack it"
+)]
+struct NotAWorkbook(#[source] calamine::Error);
 
 pub(crate) fn read(name: &str, bytes: &[u8], reader: &Reader) -> Result<Table, Error> {
     let unpacked = zip::ZipArchive::new(Cursor::new(bytes))
@@ -21,9 +27,8 @@ pub(crate) fn read(name: &str, bytes: &[u8], reader: &Reader) -> Result<Table, E
             "the workbook unpacks to more than the limit of 4 GB; save the sheet as CSV",
         ));
     }
-    let unknown = |_| "it is neither a workbook nor an Inspect log; if it is an archive of other files, unpack it";
     let mut book = guarded(name, || {
-        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unknown)
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(NotAWorkbook)
     })?;
     let all = book.sheets_metadata().to_vec();
     let listed = |names: &mut dyn Iterator<Item = &String>| {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 /// One of the five things that a dashboard scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Module {
     /// Repeats agree.
     Reliability,
@@ -21,7 +22,7 @@ pub enum Module {
 
 impl Module {
     /// Every module.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: &'static [Self] = &[
         Self::Reliability,
         Self::Fairness,
         Self::Robustness,
@@ -31,7 +32,13 @@ impl Module {
 
     /// Its name.
     pub fn name(self) -> &'static str {
-        ["reliability", "fairness", "robustness", "calibration", "hallucination"][self as usize]
+        match self {
+            Self::Reliability => "reliability",
+            Self::Fairness => "fairness",
+            Self::Robustness => "robustness",
+            Self::Calibration => "calibration",
+            Self::Hallucination => "hallucination",
+        }
     }
 }
 
@@ -51,7 +58,7 @@ pub enum DashboardError {
 }
 
 /// One index from up to five module scores.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Dashboard {
     /// The weighted mean of the scores given. A module without one does not count as zero.
@@ -65,7 +72,7 @@ pub struct Dashboard {
 }
 
 /// One module's part in the index.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ModuleScore {
     /// From 0 to 1, where 1 is best.
@@ -95,15 +102,15 @@ impl Dashboard {
         scores: &BTreeMap<Module, f64>,
         weights: &BTreeMap<Module, f64>,
     ) -> Result<Self, DashboardError> {
-        if let Some((&module, &score)) =
-            scores.iter().find(|(_, score)| !(0.0..=1.0).contains(*score))
-        {
-            return Err(DashboardError::Score(module, score));
+        for (&module, &score) in scores {
+            if !(0.0..=1.0).contains(&score) {
+                return Err(DashboardError::Score(module, score));
+            }
         }
-        if let Some(&module) =
-            scores.keys().find(|module| !weights.is_empty() && !weights.contains_key(module))
-        {
-            return Err(DashboardError::Unweighted(module));
+        for &module in scores.keys() {
+            if !weights.is_empty() && !weights.contains_key(&module) {
+                return Err(DashboardError::Unweighted(module));
+            }
         }
         let weight = |module: &Module| weights.get(module).copied().unwrap_or(1.0);
         let total: f64 = scores.keys().map(weight).sum();
@@ -122,5 +129,28 @@ impl Dashboard {
             .collect();
         failing.sort_by(|a, b| scores[a].total_cmp(&scores[b]));
         Ok(Self { index, grade: grade(index), failing, modules })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dashboard_is_read_back_from_its_json() {
+        #[derive(Debug, PartialEq, Serialize, Deserialize)]
+        struct Wrapper {
+            name: String,
+            #[serde(flatten)]
+            dashboard: Dashboard,
+        }
+        let scores = Module::ALL.iter().copied().zip([0.9, 0.1, 1.0, 0.0, 0.7]).collect();
+        let dashboard = Dashboard::new(&scores, &BTreeMap::new()).unwrap();
+        let json = serde_json::to_string(&dashboard).unwrap();
+        assert_eq!(serde_json::from_str::<Dashboard>(&json).unwrap(), dashboard);
+
+        let wrapper = Wrapper { name: "all".into(), dashboard };
+        let json = serde_json::to_string(&wrapper).unwrap();
+        assert_eq!(serde_json::from_str::<Wrapper>(&json).unwrap(), wrapper);
     }
 }

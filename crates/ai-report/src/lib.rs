@@ -21,6 +21,7 @@ mod markdown;
 mod svg;
 mod text;
 
+pub use ai_core::{Control, Estimate};
 pub use chart::{Axis, Chart, Mark, Plot, Point, Series};
 pub use dashboard::{Dashboard, DashboardError, Module, ModuleScore};
 pub use document::{Block, Document, Section, Table, Tone};

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::cells::feed;
 use crate::column::{Batch, Builder};
-use crate::error::guarded;
+use crate::guard::guarded;
 use crate::source::{MOST_ROWS, Source};
 use crate::{Error, Place};
 

@@ -12,7 +12,7 @@ use polars_arrow::record_batch::RecordBatchT;
 
 use super::arrays::Arrays;
 use crate::Error;
-use crate::error::guarded;
+use crate::guard::guarded;
 use crate::source::MOST_ROWS;
 use crate::text::LARGEST_FILE;
 

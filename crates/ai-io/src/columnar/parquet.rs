@@ -10,7 +10,7 @@ use polars_parquet::read::{
 
 use super::arrays::Arrays;
 use crate::Error;
-use crate::error::guarded;
+use crate::guard::guarded;
 use crate::text::LARGEST_FILE;
 
 /// A column is decoded only when it is asked for.

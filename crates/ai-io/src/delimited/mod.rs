@@ -130,7 +130,7 @@ impl Source for Delimited {
         // A stray quote can put a cut inside a field, so only a fault in one pass is certain.
         parallel
             .or_else(|_| self.scan_piece(body, empty.clone()).map(|batch| vec![batch]))
-            .map_err(|(offset, problem)| Error::Record { place: self.place_at(offset), problem })
+            .map_err(|(offset, problem)| Error::record(self.place_at(offset), problem))
     }
 
     fn approximate_rows(&self) -> usize {

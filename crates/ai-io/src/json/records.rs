@@ -118,16 +118,17 @@ impl Piece {
         };
         let record = is_array.then_some(piece.starts.len().max(1));
         let record_start = piece.starts.last().map_or(0, |&start| start as usize);
-        let (offset, problem) = match fault {
-            Fault::Syntax(error) => (
-                if error.index < span.len() { span.start + error.index } else { record_start },
-                format!("this is not valid JSON: {}; mend or remove that record", error.error_type),
-            ),
-            Fault::Record(problem) => (record_start, problem),
-        };
-        Err(Error::Record {
-            place: Place { record, ..Place::at_offset(file, text, offset) },
-            problem,
+        let place = |offset| Place { record, ..Place::at_offset(file, text, offset) };
+        Err(match fault {
+            Fault::Syntax(error) => {
+                let is_inside = error.index < span.len();
+                let offset = if is_inside { span.start + error.index } else { record_start };
+                let cause = &error.error_type;
+                let problem =
+                    format!("this is not valid JSON: {cause}; mend or remove that record");
+                Error::record(place(offset), problem).caused_by(error)
+            }
+            Fault::Record(problem) => Error::record(place(record_start), problem),
         })
     }
 

@@ -64,10 +64,7 @@ impl<R: Read> Stream<R> {
     pub fn fault(&self, offset: usize, problem: &str) -> Error {
         let before = &self.buffer[..(self.position + offset).min(self.buffer.len())];
         let line = 1 + self.lines + memchr::memchr_iter(b'\n', before).count();
-        Error::Record {
-            place: Place { file: self.file.clone(), line: Some(line), record: None },
-            problem: problem.to_owned(),
-        }
+        Error::record(Place { file: self.file.clone(), line: Some(line), record: None }, problem)
     }
 
     fn invalid(&self, offset: usize, cause: impl std::fmt::Display) -> Error {
@@ -118,7 +115,7 @@ impl<R: Read> Stream<R> {
                 Err(error) if self.ended || error.index + TOKEN < rest.len() => {
                     let halves = lone_surrogates(rest);
                     if halves.is_empty() {
-                        return Err(self.invalid(error.index, error.error_type));
+                        return Err(self.invalid(error.index, &error.error_type).caused_by(error));
                     }
                     halves.into_iter().for_each(|at| {
                         self.buffer[self.position + at..][..REPLACEMENT.len()]

@@ -84,6 +84,7 @@ fn damaged(input: &Input, error: zip::result::ZipError) -> Error {
         &input.name,
         format!("the archive is cut short or damaged ({error}); copy it again"),
     )
+    .caused_by(error)
 }
 
 fn open(input: &Input) -> Result<Archive, Error> {
