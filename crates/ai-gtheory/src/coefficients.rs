@@ -10,6 +10,7 @@ use crate::model::Weights;
 /// One of the two reliability coefficients.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Coefficient {
     /// For ranking objects.
     G,
@@ -33,7 +34,7 @@ impl fmt::Display for Coefficient {
 }
 
 /// How dependable an object's mean score is under one design.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Coefficients {
     /// The generalizability coefficient: how reliably objects are ranked.
@@ -41,7 +42,7 @@ pub struct Coefficients {
     /// The dependability index: how reliably a score stands against a fixed bar.
     pub phi: Estimate,
     /// Phi(λ): the dependability of passing or failing at the cut point, if one was given.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub phi_lambda: Option<Estimate>,
     /// The variance of the objects' true scores.
     pub universe_variance: Estimate,

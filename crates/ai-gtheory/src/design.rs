@@ -1,4 +1,4 @@
-use ai_core::{Factor, Progress};
+use ai_core::Factor;
 use serde::{Deserialize, Serialize};
 
 use crate::Solver;
@@ -6,6 +6,7 @@ use crate::Solver;
 /// Which interactions get a variance component of their own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Interactions {
     /// Every interaction that the data can identify.
     #[default]
@@ -31,7 +32,6 @@ pub struct Design<'a> {
     pub(crate) interactions: Interactions,
     pub(crate) cutpoint: Option<f64>,
     pub(crate) solver: Option<Solver>,
-    pub(crate) progress: Progress,
 }
 
 impl<'a> Design<'a> {
@@ -45,7 +45,6 @@ impl<'a> Design<'a> {
             interactions: Interactions::default(),
             cutpoint: None,
             solver: None,
-            progress: Progress::default(),
         }
     }
 
@@ -99,13 +98,6 @@ impl<'a> Design<'a> {
     #[must_use]
     pub fn solver(mut self, solver: Solver) -> Self {
         self.solver = Some(solver);
-        self
-    }
-
-    /// Reports each step of the fit.
-    #[must_use]
-    pub fn progress(mut self, progress: Progress) -> Self {
-        self.progress = progress;
         self
     }
 }

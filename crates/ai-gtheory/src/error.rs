@@ -1,4 +1,4 @@
-use ai_core::ScoreError;
+use ai_core::{ScoreError, UnequalLengths};
 
 /// Why a study could not be run.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -8,20 +8,12 @@ pub enum Error {
     #[error(transparent)]
     Scores(#[from] ScoreError),
     /// A factor and the scores differ in length.
-    #[error(
-        "`{factor}` has {rows} rows but there are {scores} scores; give one level for each score"
-    )]
-    Length {
-        /// The factor's name.
-        factor: String,
-        /// Its length.
-        rows: usize,
-        /// The number of scores.
-        scores: usize,
-    },
+    #[error(transparent)]
+    Lengths(#[from] UnequalLengths),
     /// Two scores share a level of every factor.
     #[error(
-        "the scores at indices {first} and {second} are for the same cell; add a facet that tells them apart, or average them"
+        "the scores at indices {first} and {second} are for the same cell; add a facet that tells them \
+         apart, or average them"
     )]
     DuplicateCell {
         /// The index of the first.

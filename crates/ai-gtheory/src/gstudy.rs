@@ -1,17 +1,17 @@
 use ai_core::{Caveat, Estimate, Inference, Scale};
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::intervals::Intervals;
 use crate::model::{Facet, FacetKind, Term, Weights};
 use crate::observed::Observed;
 use crate::reml::{self, Fit};
-use crate::shrink::object_scores;
+use crate::shrink::{object_scores, shrunken_scores};
 use crate::structure::{Census, Layout, Mask, OBJECT, Terms, candidates};
 use crate::{Coefficients, Design, Error, Interactions, Model, ObjectScore, Solver, TermRole};
 
 /// Where the variance of the scores comes from, and how dependable they are as collected.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GStudy {
     /// The number of scores.
@@ -35,15 +35,14 @@ pub struct GStudy {
     pub evaluations: usize,
     /// The input of [`dstudy`](crate::dstudy).
     pub model: Model,
-    /// Each object's observed and shrunken score.
-    #[serde(skip)]
-    pub scores: Vec<ObjectScore>,
     /// What was done about the data's oddities, and reasons for care.
     pub caveats: Vec<Caveat>,
+    /// Each object's observed and shrunken score.
+    pub scores: Vec<ObjectScore>,
 }
 
 /// One source of variance.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Component {
     /// Its variance.
@@ -97,8 +96,7 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
         .map(|layout| (Census::of(&layout), layout));
     let fitted = reduced.as_ref().map_or(full, |(census, layout)| Observed { layout, census });
     let terms = Terms::select(fitted.layout, fitted.census, design.interactions)?;
-    let fit =
-        reml::fit(fitted.layout, fitted.census, &terms.kept, design.solver, &design.progress)?;
+    let fit = reml::fit(fitted.layout, fitted.census, &terms.kept, design.solver)?;
 
     let model = build_model(full, fitted, &terms, &fit, &scale);
     let intervals = Intervals::new(&model, inference.confidence());
@@ -123,6 +121,7 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
 
     let mut caveats = fit_caveats(&fit, &scale, &layout.names(identical));
     caveats.extend(full.caveats(&model.facets, &terms));
+    let shrunken = shrunken_scores(fitted.layout, &terms.kept, &weights, &fit);
     let jacobian = 2.0 * (fitted.layout.keys.len() - 1) as f64 * scale.unit.ln();
     Ok(GStudy {
         observations: scores.len(),
@@ -134,7 +133,7 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
         converged: fit.converged,
         solver: fit.solver,
         evaluations: fit.evaluations,
-        scores: object_scores(&layout, fitted.layout, &terms.kept, &weights, &fit, &scale),
+        scores: object_scores(&layout, design, &shrunken, &scale),
         model,
         caveats,
     })

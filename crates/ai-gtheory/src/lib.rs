@@ -32,7 +32,9 @@ mod shrink;
 mod structure;
 mod tails;
 
-pub use ai_core::{Caveat, Estimate, Factor, Inference, Progress};
+pub use ai_core::{
+    Caveat, Confidence, Control, Estimate, Factor, Inference, ScoreError, UnequalLengths,
+};
 pub use coefficients::{Coefficient, Coefficients};
 pub use design::{Design, Interactions};
 pub use error::Error;

@@ -2,6 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
+/// No factor has more levels, since its codes have 32 bits. The search multiplies two sizes.
+const MOST_LEVELS: f64 = u32::MAX as f64;
+
 /// Everything that a D-study needs from a G-study. It can be saved and read back with serde.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -164,27 +167,44 @@ impl Model {
 
     /// Guards against a saved model that was edited or cut short.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let usable = |value: f64| value.is_finite() && value >= 0.0;
-        let sound_term = |(index, term): (usize, &Term)| {
-            let numbers = [
-                term.variance,
-                term.held_weight.0,
-                term.held_weight.1,
-                term.mean_weight,
-                term.mean_square,
-                term.df,
-            ];
-            numbers.into_iter().chain(term.loadings.iter().copied()).all(usable)
-                && term.loadings.len() == self.terms.len() - index - 1
-                && term.divided_by.iter().all(|&facet| facet < self.facets.len())
-        };
-        let sound_facet =
-            |facet: &Facet| facet.default_size > 0 && usable(facet.size) && facet.size > 0.0;
-        let sound = !self.terms.is_empty()
-            && self.terms.iter().enumerate().all(sound_term)
-            && self.facets.iter().all(sound_facet);
-        sound.then_some(()).ok_or_else(|| {
-            Error::Invalid("the saved G-study is damaged; run the G-study again".into())
-        })
+        let terms_are_sound =
+            self.terms.iter().enumerate().all(|(index, term)| {
+                term.is_sound(self.terms.len() - index - 1, self.facets.len())
+            });
+        if self.terms.is_empty()
+            || !self.mean.is_finite()
+            || !terms_are_sound
+            || !self.facets.iter().all(Facet::is_sound)
+        {
+            return Err(Error::Invalid(
+                "the saved G-study is damaged; run the G-study again".into(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Term {
+    fn is_sound(&self, later_terms: usize, facets: usize) -> bool {
+        let amounts = [
+            self.variance,
+            self.held_weight.0,
+            self.held_weight.1,
+            self.collected_weight.0,
+            self.collected_weight.1,
+            self.mean_weight,
+            self.mean_square,
+            self.df,
+        ];
+        amounts.iter().chain(&self.loadings).all(|&amount| amount.is_finite() && amount >= 0.0)
+            && self.loadings.len() == later_terms
+            && self.divided_by.iter().all(|&facet| facet < facets)
+    }
+}
+
+impl Facet {
+    fn is_sound(&self) -> bool {
+        let is_size = |size: f64| size > 0.0 && size <= MOST_LEVELS;
+        is_size(self.default_size as f64) && is_size(self.size) && self.pool.is_none_or(is_size)
     }
 }

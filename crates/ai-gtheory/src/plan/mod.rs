@@ -8,7 +8,7 @@ mod space;
 use ai_core::{Caveat, Inference};
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::costs::Costs;
 pub use self::request::Plan;
@@ -24,7 +24,7 @@ const SPARE_LOSS: f64 = 0.01;
 const SPARE_ERROR: f64 = 1.1;
 
 /// How dependable other designs would be, and which is best.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DStudy {
     /// The object of measurement.
@@ -52,7 +52,7 @@ pub struct DStudy {
 }
 
 /// One design and its dependability.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Projection {
     /// The size of each random facet.
@@ -65,7 +65,7 @@ pub struct Projection {
 }
 
 /// The most that can be reached, when that is short of the target.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ceiling {
     /// The coefficient of the best design allowed.
@@ -77,7 +77,7 @@ pub struct Ceiling {
 }
 
 /// What one more, or fewer, of a facet would do.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Marginal {
     /// The facet.

@@ -9,7 +9,7 @@ mod strata;
 
 use std::cell::Cell;
 
-use ai_core::Progress;
+use ai_core::control;
 use ai_core::summary::variance;
 use serde::{Deserialize, Serialize};
 
@@ -80,9 +80,8 @@ pub(crate) fn fit(
     census: &Census,
     terms: &[Mask],
     solver: Option<Solver>,
-    progress: &Progress,
 ) -> Result<Fit, Error> {
-    let first = fit_once(layout, census, terms, solver, progress);
+    let first = fit_once(layout, census, terms, solver);
     let stalled = first.as_ref().map_or_else(
         |error| *error == Error::Singular,
         |fit| !fit.converged && fit.solver == Solver::Grid,
@@ -91,7 +90,7 @@ pub(crate) fn fit(
         return first;
     }
     // The sparse equations keep their precision when the residual is tiny; the grid's do not.
-    fit_once(layout, census, terms, Some(Solver::Sparse), progress).or(first)
+    fit_once(layout, census, terms, Some(Solver::Sparse)).or(first)
 }
 
 fn fit_once(
@@ -99,7 +98,6 @@ fn fit_once(
     census: &Census,
     terms: &[Mask],
     solver: Option<Solver>,
-    progress: &Progress,
 ) -> Result<Fit, Error> {
     let cells = layout.keys.len() as f64;
     let total = variance(&layout.scores);
@@ -119,7 +117,7 @@ fn fit_once(
     }
 
     let (solver, engine, mean_squares) = choose_engine(layout, census, terms, solver)?;
-    let counted = Counted { engine: engine.as_ref(), evaluations: Cell::new(0), progress };
+    let counted = Counted { engine: engine.as_ref(), evaluations: Cell::new(0) };
     let limits = |floor: f64| Limits { residual_floor: floor * total, tolerance: 1e-14 * cells };
     let minimum = match &mean_squares {
         Some(strata) => strata.fit(start, &limits(1e-26)),
@@ -256,12 +254,11 @@ fn leap(criterion: &Counted, typical: &Strata, mut point: Point, limits: &Limits
 struct Counted<'a> {
     engine: &'a dyn Engine,
     evaluations: Cell<usize>,
-    progress: &'a Progress,
 }
 
 impl Criterion for Counted<'_> {
     fn evaluate(&self, variances: &[f64]) -> Option<Evaluation> {
-        self.progress.report(
+        control::report(
             "fitting variance components",
             self.evaluations.replace(self.evaluations.get() + 1),
         );

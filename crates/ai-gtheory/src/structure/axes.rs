@@ -2,8 +2,9 @@
 //! parents, so that nested and crossed designs have one shape.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
-use ai_core::Factor;
+use ai_core::{Factor, same_lengths};
 
 use super::Mask;
 use crate::{Design, Error};
@@ -38,13 +39,19 @@ pub(super) struct Placed<'a> {
     pub positions: Vec<u32>,
 }
 
-pub(super) fn place<'a>(
-    design: &Design<'a>,
-    rows: usize,
-) -> Result<(Vec<Placed<'a>>, Vec<Unvaried>), Error> {
+/// A design's factors, sorted out.
+pub(super) struct Placement<'a> {
+    pub placed: Vec<Placed<'a>>,
+    pub unvaried: Vec<Unvaried>,
+    /// The design's factors whose labels name an object, outermost first.
+    pub naming: Vec<usize>,
+}
+
+pub(super) fn place<'a>(design: &Design<'a>, rows: usize) -> Result<Placement<'a>, Error> {
     check(design, rows)?;
     let name = |index: usize| design.factors[index].0.clone();
-    let factors = apply_declared_nesting(design)?;
+    let outers = declared_outers(design)?;
+    let factors = apply_declared_nesting(design, &outers);
     let ancestors = infer_ancestors(&factors);
     let positions: Vec<Vec<u32>> = factors
         .iter()
@@ -74,7 +81,11 @@ pub(super) fn place<'a>(
         factor: factors[index].clone(),
         positions: positions[index].clone(),
     });
-    Ok((placed.collect(), unvaried.collect()))
+    Ok(Placement {
+        placed: placed.collect(),
+        unvaried: unvaried.collect(),
+        naming: naming(design, &outers),
+    })
 }
 
 fn check(design: &Design, rows: usize) -> Result<(), Error> {
@@ -84,10 +95,8 @@ fn check(design: &Design, rows: usize) -> Result<(), Error> {
             design.factors.len()
         )));
     }
-    for (index, (name, factor)) in design.factors.iter().enumerate() {
-        if factor.len() != rows {
-            return Err(Error::Length { factor: name.clone(), rows: factor.len(), scores: rows });
-        }
+    same_lengths(rows, design.factors.iter().map(|(_, factor)| factor.len()))?;
+    for (index, (name, _)) in design.factors.iter().enumerate() {
         if index_of(design, name)? != index {
             return Err(Error::Invalid(format!("`{name}` is in the design twice; name it once")));
         }
@@ -118,8 +127,8 @@ fn index_of(design: &Design, name: &str) -> Result<usize, Error> {
     })
 }
 
-/// Gives each declared inner factor labels that are unique to its parents.
-fn apply_declared_nesting<'a>(design: &Design<'a>) -> Result<Vec<Cow<'a, Factor>>, Error> {
+/// For each factor, those that it was declared nested in, directly or through others.
+fn declared_outers(design: &Design) -> Result<Vec<Mask>, Error> {
     let count = design.factors.len();
     let mut outers = vec![Mask::EMPTY; count];
     for (inner, outer) in &design.nested {
@@ -133,18 +142,39 @@ fn apply_declared_nesting<'a>(design: &Design<'a>) -> Result<Vec<Cow<'a, Factor>
             }
         }
     }
-    let relabel = |(index, (name, factor)): (usize, &(String, &'a Factor))| {
+    for (index, (name, _)) in design.factors.iter().enumerate() {
         if outers[index].has(index) {
             return Err(Error::Invalid(format!(
                 "`{name}` would be nested within itself; declare the nesting one way only"
             )));
         }
-        let within = |inner: Cow<'a, Factor>, outer: usize| {
-            Cow::Owned(design.factors[outer].1.cross(&inner))
-        };
-        Ok(outers[index].axes().fold(Cow::Borrowed(*factor), within))
+    }
+    Ok(outers)
+}
+
+/// Gives each declared inner factor levels that are unique to its parents.
+fn apply_declared_nesting<'a>(design: &Design<'a>, outers: &[Mask]) -> Vec<Cow<'a, Factor>> {
+    let mut factors = Vec::new();
+    for ((_, factor), outers) in design.factors.iter().zip(outers) {
+        let mut factor = Cow::Borrowed(*factor);
+        for outer in outers.axes() {
+            factor = Cow::Owned(design.factors[outer].1.cross(&factor));
+        }
+        factors.push(factor);
+    }
+    factors
+}
+
+/// The object after its declared outers, outermost first. Of two that are equally far out, the one
+/// declared later leads.
+fn naming(design: &Design, outers: &[Mask]) -> Vec<usize> {
+    let declared_at = |factor: usize| {
+        design.nested.iter().position(|(_, outer)| *outer == design.factors[factor].0)
     };
-    design.factors.iter().enumerate().map(relabel).collect()
+    let mut naming: Vec<usize> = outers[OBJECT].axes().collect();
+    naming.sort_by_key(|&factor| (outers[factor].len(), Reverse(declared_at(factor))));
+    naming.push(OBJECT);
+    naming
 }
 
 /// Of two factors that group the rows identically, the later counts as nested in the earlier.
@@ -165,9 +195,10 @@ fn positions_within(factor: &Factor, ancestors: Mask, factors: &[Cow<Factor>]) -
     let outers: Vec<Factor> = ancestors.axes().map(|outer| factors[outer].take(&rows)).collect();
     let parent = Factor::cross_all(rows.len(), &outers);
     let mut filled = vec![0; parent.levels()];
-    let next_position = |&parent: &u32| {
+    let mut positions = Vec::with_capacity(parent.len());
+    for &parent in parent.codes() {
+        positions.push(filled[parent as usize]);
         filled[parent as usize] += 1;
-        filled[parent as usize] - 1
-    };
-    parent.codes().iter().map(next_position).collect()
+    }
+    positions
 }

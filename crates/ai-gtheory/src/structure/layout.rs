@@ -4,7 +4,7 @@ use ai_core::{Factor, Scale};
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
-use super::axes::{Placed, place};
+use super::axes::{Placed, Placement, place};
 use super::{Axis, Mask, OBJECT, Unvaried};
 use crate::{Design, Error};
 
@@ -46,11 +46,13 @@ pub(crate) struct Layout {
     pub objects: Vec<Range<usize>>,
     /// A row of the caller's data for each object.
     pub object_rows: Vec<u32>,
+    /// The design's factors whose labels name an object, outermost first.
+    pub naming: Vec<usize>,
 }
 
 impl Layout {
     pub fn new(scores: &[f64], scale: &Scale, design: &Design) -> Result<Self, Error> {
-        let (placed, unvaried) = place(design, scores.len())?;
+        let Placement { placed, unvaried, naming } = place(design, scores.len())?;
         let fields = assign_fields(&placed)?;
         let mut row_keys = vec![0u64; scores.len()];
         row_keys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, keys)| {
@@ -82,6 +84,7 @@ impl Layout {
             scores: sorted_scores,
             objects: Vec::new(),
             object_rows,
+            naming,
         };
         layout.find_objects();
         Ok(layout)

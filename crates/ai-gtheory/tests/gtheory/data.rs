@@ -31,7 +31,7 @@ impl Data {
                     .map(|axis| cell[axis])
                     .collect::<Vec<_>>()
             };
-            let level = Factor::from_labels(cells.iter().map(part));
+            let level = Factor::from_values(cells.iter().map(part));
             let effects = normals(level.levels(), stream(seed, term));
             let deviation = if term == 1 { 1.0 } else { 0.5 };
             scores

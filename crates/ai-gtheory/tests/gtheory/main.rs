@@ -2,6 +2,8 @@
 
 mod awkward;
 mod data;
+mod labels;
 mod oracle;
 mod planner;
 mod properties;
+mod saved;

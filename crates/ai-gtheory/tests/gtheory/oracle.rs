@@ -19,7 +19,7 @@ fn data_of(case: &Value) -> Data {
     Data { names, rows: rows.collect() }
 }
 
-fn faults(study: &GStudy, lme4: &Value) -> Vec<String> {
+fn faults(study: &GStudy, data: &Data, lme4: &Value) -> Vec<String> {
     let mut faults = Vec::new();
     let excess = study.deviance.unwrap() - lme4["deviance"].as_f64().unwrap();
     if !study.converged || excess.abs() > 1e-6 {
@@ -39,8 +39,10 @@ fn faults(study: &GStudy, lme4: &Value) -> Vec<String> {
             faults.push(format!("{term} is {found}, not {wanted}"));
         }
     }
+    // lme4's are in the order in which the objects first appear.
     let mut scores = study.scores.clone();
-    scores.sort_by_key(|score| score.row);
+    let first_row = |object: u32| data.rows.iter().position(|(cell, _)| cell[0] == object);
+    scores.sort_by_cached_key(|score| first_row(score.object.parse().unwrap()));
     for (found, wanted) in scores.iter().zip(lme4["shrunken"].as_array().unwrap()) {
         if (found.shrunken - wanted.as_f64().unwrap()).abs() > 1e-5 {
             faults.push(format!("a shrunken score is {}, not {wanted}", found.shrunken));
@@ -70,7 +72,7 @@ fn both_solvers_match_lme4() {
                 if data.names[1] == "document" { design.grouping("document") } else { design }
             });
             all.extend(
-                faults(&study.unwrap(), &case["lme4"])
+                faults(&study.unwrap(), &data, &case["lme4"])
                     .iter()
                     .map(|fault| format!("{} by {solver:?}: {fault}", case["name"])),
             );

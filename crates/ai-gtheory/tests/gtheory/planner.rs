@@ -1,6 +1,6 @@
 //! The planner against brute force.
 
-use ai_gtheory::{Coefficient, Error, Model, Plan, Projection, dstudy};
+use ai_gtheory::{Coefficient, Model, Plan, Projection, dstudy};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -83,20 +83,6 @@ fn a_nested_facet_is_paid_for_in_every_parent() {
         dstudy(&study.model, &plan, &quick()).unwrap().current.cost,
         0.5 * 100.0 * 12.0 + 7.0 * 3.0 + 2.0 * 12.0
     );
-}
-
-#[test]
-fn a_saved_model_projects_the_same_and_a_damaged_one_is_refused() {
-    let (model, plan) = (model(3), Plan::new().target(Coefficient::G, 0.9).cutpoint(0.5));
-    let mut saved = serde_json::to_value(&model).unwrap();
-    let reread: Model = serde_json::from_str(&saved.to_string()).unwrap();
-    assert_eq!(dstudy(&reread, &plan, &quick()), dstudy(&model, &plan, &quick()));
-
-    saved["terms"][0]["divided_by"] = serde_json::json!([99]);
-    assert!(matches!(
-        dstudy(&serde_json::from_value(saved).unwrap(), &plan, &quick()),
-        Err(Error::Invalid(_))
-    ));
 }
 
 #[test]
