@@ -1,4 +1,4 @@
-use ai_core::ScoreError;
+use ai_core::{Factor, ScoreError, UnequalLengths, UnknownLabel};
 
 /// Why a test of bias could not be run.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -7,6 +7,12 @@ pub enum Error {
     /// The scores cannot be used.
     #[error(transparent)]
     Scores(#[from] ScoreError),
+    /// The columns differ in length.
+    #[error(transparent)]
+    Lengths(#[from] UnequalLengths),
+    /// A group was asked for that the data does not have.
+    #[error(transparent)]
+    UnknownLabel(#[from] UnknownLabel),
     /// Two scores are for the same cell.
     #[error(
         "the scores at indices {first} and {second} are for the same cell; keep one, or average them"
@@ -19,7 +25,8 @@ pub enum Error {
     },
     /// A case has two values of something that it can have only one of.
     #[error(
-        "the rows at indices {first} and {second} are for one case but differ in {what}; give each case one"
+        "the rows at indices {first} and {second} are for one case but differ in {what}; \
+         give each case one"
     )]
     SplitCase {
         /// `group` or `cluster`.
@@ -37,23 +44,21 @@ pub enum Error {
     Invalid(String),
 }
 
-pub(crate) fn same_lengths(
-    rows: usize,
-    others: impl IntoIterator<Item = usize>,
-) -> Result<(), Error> {
-    match others.into_iter().find(|&other| other != rows) {
-        Some(other) => Err(Error::Invalid(format!(
-            "the inputs have {other} and {rows} rows; give one of each for every score"
-        ))),
-        None => Ok(()),
-    }
-}
-
 /// The level of `outer` that each case lies in.
 pub(crate) fn of_each_case(
-    case: &ai_core::Factor,
-    outer: &ai_core::Factor,
+    case: &Factor,
+    outer: &Factor,
     what: &'static str,
 ) -> Result<Vec<u32>, Error> {
     case.parents_in(outer).map_err(|(first, second)| Error::SplitCase { what, first, second })
+}
+
+/// A label as a message shows it.
+pub(crate) fn quoted(label: &str) -> String {
+    // A column of whole documents can be taken for labels.
+    const MOST_CHARACTERS: usize = 80;
+    match label.char_indices().nth(MOST_CHARACTERS) {
+        Some((cut, _)) => format!("`{}…`", &label[..cut]),
+        None => format!("`{label}`"),
+    }
 }

@@ -1,9 +1,9 @@
 use ai_core::distribution::{chi_square_tail, t_p_value, t_quantile};
 use ai_core::{Confidence, Estimate};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A chi-square test.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ChiSquare {
     /// The statistic.
@@ -22,7 +22,7 @@ impl ChiSquare {
 }
 
 /// An estimate, and a two-sided test that it is zero.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Wald {
     /// The estimate.

@@ -26,7 +26,7 @@ fn rates_and_gaps_match_fairlearn() {
         for (which, (name, gap)) in gaps.into_iter().enumerate() {
             let wanted = &case["fairlearn"][name];
             assert!((gap.size.value.unwrap() - wanted["gap"].as_f64().unwrap()).abs() < 1e-12);
-            for (level, group) in found.groups.iter().enumerate() {
+            for (level, group) in found.groups.values().enumerate() {
                 let rate = [&group.selection, &group.tpr, &group.fpr][which].value.unwrap();
                 assert!((rate - wanted["groups"][level].as_f64().unwrap()).abs() < 1e-12);
             }

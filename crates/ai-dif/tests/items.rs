@@ -1,8 +1,8 @@
 //! Calibration against mirt, and linking against the figures of aiDIF.
 
 use ai_dif::{
-    Calibration, Factor, Item, Responses, ScaleBy, ScoringOptions, Status, Wald, calibrate, link,
-    scoring_bias, scoring_bias_from_responses,
+    Calibration, Confidence, Factor, Item, Responses, ScaleBy, ScoringOptions, Status, Wald,
+    calibrate, link, scoring_bias, scoring_bias_from_responses,
 };
 use serde_json::{Value, from_value};
 
@@ -103,6 +103,7 @@ fn the_six_item_example_gives_the_reference_numbers() {
         ]),
     ];
     let found = scoring_bias(&human, &machine, &ScoringOptions::default()).unwrap();
+    let entries: Vec<_> = found.items.values().flat_map(|item| &item.steps).collect();
     let (by_human, by_machine) = (&found.human, &found.machine);
     assert_close([value(&by_human.theta), by_human.loss], &[-0.5775923, 3.6254941], 1e-6);
     assert_close(
@@ -141,14 +142,14 @@ fn the_six_item_example_gives_the_reference_numbers() {
         1e-6,
     );
     assert_close(
-        found.entries.iter().map(|entry| value(&entry.dasb)),
+        entries.iter().map(|entry| value(&entry.dasb)),
         &[-0.01, -0.01, 0.43, -0.03, 0.06, -0.03],
         1e-12,
     );
-    assert_close(found.entries.iter().map(|entry| se(&entry.dasb)), &[0.14; 6], 1e-12);
-    assert_close(found.entries[2].dasb.p, &[0.0021], 5e-5);
+    assert_close(entries.iter().map(|entry| se(&entry.dasb)), &[0.14; 6], 1e-12);
+    assert_close(entries[2].dasb.p, &[0.0021], 5e-5);
     assert_eq!(
-        found.entries.iter().map(|entry| entry.status).collect::<Vec<_>>(),
+        entries.iter().map(|entry| entry.status).collect::<Vec<_>>(),
         [Status::StableDif, Status::StableClean].repeat(3)
     );
 }
@@ -158,8 +159,7 @@ fn three_items_far_apart_and_beyond_the_grid_still_link() {
     let reference = calibration(&[(1.0, 0.0), (1.0, 0.0), (1.0, 0.0), (1.0, 0.0)]);
     let scattered = [reference, calibration(&[(1.0, 3.0), (1.0, 5.0), (1.0, 9.0), (1.0, 14.0)])];
     let three = [calibration(&[(1.0, 0.0); 3]), calibration(&[(1.0, 3.0), (1.0, 3.0), (1.0, 6.0)])];
-    let theta =
-        |groups| value(&link(groups, ScaleBy::Pooled, ai_core::Confidence::P95).unwrap().theta);
+    let theta = |groups| value(&link(groups, ScaleBy::Pooled, Confidence::P95).unwrap().theta);
     assert_close([theta(&three)], &[3.0], 1e-9);
     assert!([3.0, 5.0, 9.0, 14.0].contains(&theta(&scattered)));
 }
@@ -169,20 +169,12 @@ fn an_ai_that_copies_the_human_is_clean_and_one_that_lifts_an_item_is_flagged_on
     let (person, item, human, _) = fixtures().swap_remove(1);
     let focal: Vec<bool> = person.codes().iter().map(|person| person % 2 == 1).collect();
     let flags = |machine: &[f64]| {
-        let responses = Responses {
-            person: &person,
-            item: &item,
-            item_names: &[],
-            focal: &focal,
-            cluster: &person,
-            human: &human,
-            machine,
-        };
-        let (found, _) =
-            scoring_bias_from_responses(responses, &ScoringOptions::default()).unwrap();
+        let responses = Responses::new(&person, &item, &focal, &human, machine);
+        let found = scoring_bias_from_responses(responses, &ScoringOptions::default()).unwrap();
         found
             .items
-            .iter()
+            .values()
+            .map(|item| &item.change)
             .chain([&found.overall])
             .map(|item| item.flagged && value(&item.shift) > 0.0)
             .collect::<Vec<_>>()

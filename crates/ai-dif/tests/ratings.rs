@@ -16,7 +16,7 @@ fn contrasts() -> Vec<(Contrast, Value)> {
             .map(|name| Factor::from_codes(from_value(found["data"][name].clone()).unwrap()));
         let [scores, quality]: [Vec<f64>; 2] =
             ["score", "quality"].map(|name| from_value(found["data"][name].clone()).unwrap());
-        let mut panel = Panel::new(&case, &group, &scores).raters(&rater).reference(0);
+        let mut panel = Panel::new(&case, &group, &scores).raters(&rater).reference("0");
         panel = if found["external"] == true { panel.conditioner(&quality) } else { panel };
         panel = if found["strata"] == 0 {
             panel
@@ -95,7 +95,7 @@ fn mantel_haenszel_matches_r() {
 #[test]
 fn a_raters_bias_matches_two_stage_least_squares() {
     let check = |(contrast, case): &(Contrast, Value)| {
-        contrast.raters.first().is_some_and(|first| {
+        contrast.raters.first().is_some_and(|(_, first)| {
             matches(
                 &[first.bias.estimate.value, first.bias.estimate.se],
                 &case["r"]["instrumented"],
@@ -147,7 +147,7 @@ fn only_the_biased_rater_and_group_are_flagged() {
     let flags: Vec<Vec<bool>> = found
         .contrasts
         .iter()
-        .map(|contrast| contrast.raters.iter().map(|rater| rater.flagged).collect())
+        .map(|contrast| contrast.raters.values().map(|rater| rater.flagged).collect())
         .collect();
     assert_eq!(flags, [[false, false, true], [false; 3]]);
     let (lower, upper) = found.contrasts[0].raters[2].bias.estimate.interval().unwrap();

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use ai_core::summary::quantile_bins;
-use ai_core::{Factor, Scale};
+use ai_core::{Factor, Scale, same_lengths};
 
 use super::Panel;
 use crate::Error;
-use crate::error::{of_each_case, same_lengths};
+use crate::error::of_each_case;
 
 /// Scores with more distinct values are binned. Proportional odds is the same model on merged
 /// categories, so that costs only a little precision.

@@ -2,6 +2,7 @@
 
 use ai_core::means::Mean;
 use ai_core::{Confidence, Estimate};
+use serde::{Deserialize, Serialize};
 
 use super::cases::{Case, Cases};
 
@@ -10,7 +11,7 @@ const BINS: usize = 7;
 const FEWEST_SCORES: f64 = 5.0;
 
 /// A group's scores in one of seven equal ranges of quality.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct QualityBin {
     /// Their mean quality.

@@ -1,7 +1,7 @@
 use ai_core::distribution::{chi_square_tail, normal_quantile};
 use ai_core::summary::quantile_bins;
 use ai_core::{Confidence, Estimate, Factor};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Class;
 use super::cases::{Cases, Pair};
@@ -10,7 +10,7 @@ use super::cases::{Cases, Pair};
 const DELTA_SCALE: f64 = 2.35;
 
 /// The Mantel-Haenszel test for scores of two values. It treats ratings as independent.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MantelHaenszel {
     /// The reference group's odds of the higher score over the focal group's, at equal quality.

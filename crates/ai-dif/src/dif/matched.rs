@@ -2,14 +2,14 @@
 
 use ai_core::summary::Pairs;
 use ai_core::{Bootstrap, Estimate, Factor};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::cases::{Cases, Pair};
 use crate::ordinal::Row;
 
 /// How far the two groups cover the same range of quality. Outside it nothing is matched, and the
 /// comparison rests on the model alone.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Overlap {
     /// The share of ratings whose quality lies in the range that both groups reach.
@@ -103,7 +103,7 @@ impl Matched {
 
     /// A bootstrap within groups, and the rows of each of its patterns.
     pub fn bootstrap(&self) -> (Bootstrap, Vec<&[u32]>) {
-        let pattern = Factor::from_labels(self.cases().map(|(_, _, rows)| rows));
+        let pattern = Factor::from_values(self.cases().map(|(_, _, rows)| rows));
         let cluster = self
             .clustered
             .then(|| Factor::from_codes(self.cases.iter().map(|case| case.0).collect()));

@@ -12,8 +12,9 @@ mod raters;
 mod screen;
 
 use ai_core::{Caveat, Inference, holm};
+use indexmap::IndexMap;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::cases::{Cases, MOST_CATEGORIES};
 pub use self::curves::QualityBin;
@@ -23,35 +24,30 @@ pub use self::matched::Overlap;
 pub use self::panel::Panel;
 pub use self::raters::RaterBias;
 pub use self::screen::{Class, Resampling, Screen, Side};
-use crate::{Error, Wald};
+use crate::error::quoted;
+use crate::{Error, Wald, reference_group};
 
 /// Whether any group is scored differently at equal quality.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Dif {
     /// What `flagged` rests on.
     pub basis: Basis,
     /// Whether any contrast is flagged.
     pub flagged: bool,
-    /// The level of the reference group.
-    #[serde(skip)]
-    pub reference: usize,
-    /// Each other group against it.
-    #[serde(skip)]
+    /// Reasons to read the result with care. They name any group that could not be compared.
+    pub caveats: Vec<Caveat>,
+    /// Each other group against the reference.
     pub contrasts: Vec<Contrast>,
     /// Each group's mean score along the scale of quality.
-    #[serde(skip)]
-    pub curves: Vec<Vec<QualityBin>>,
-    /// The levels of the groups that could not be compared, each with the reason.
-    #[serde(skip)]
-    pub not_compared: Vec<(usize, String)>,
-    /// Reasons to read the result with care.
-    pub caveats: Vec<Caveat>,
+    #[serde(default)]
+    pub curves: IndexMap<String, Vec<QualityBin>>,
 }
 
 /// The test behind a flag. Each holds its error rate when the groups truly differ in quality.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Basis {
     /// With rest scores: whether some rater is biased against the others.
     Raters,
@@ -62,28 +58,29 @@ pub enum Basis {
 }
 
 /// One group against the reference.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contrast {
-    /// The level of the focal group.
-    #[serde(skip)]
-    pub focal: usize,
+    /// The group under study.
+    pub focal: String,
+    /// The group that it is compared with.
+    pub reference: String,
     /// The verdict.
     #[serde(flatten)]
     pub verdict: Verdict,
     /// The classical screen, for the size and direction of the effect.
     #[serde(flatten)]
     pub screen: Screen,
-    /// Each rater, in the order of their levels; empty with fewer than three.
-    #[serde(skip)]
-    pub raters: Vec<RaterBias>,
+
     /// For scores of two values.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mantel_haenszel: Option<MantelHaenszel>,
+    /// Each rater against the others; empty with fewer than three.
+    pub raters: IndexMap<String, RaterBias>,
 }
 
 /// The outcome of the test named by [`Dif::basis`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verdict {
     /// Whether bias was found.
@@ -95,7 +92,7 @@ pub struct Verdict {
     /// The independent units in the reference group and in the focal group.
     pub clusters: [usize; 2],
     /// With several outside ratings, the focal group's extra score at equal quality.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instrumented_gap: Option<Wald>,
 }
 
@@ -111,7 +108,7 @@ pub struct Verdict {
 /// groups have varying scores and something to match them on.
 pub fn dif(panel: &Panel, inference: &Inference) -> Result<Dif, Error> {
     let all = Cases::new(panel)?;
-    let (reference, focals) = choose_groups(panel, &all)?;
+    let (reference, focals) = choose_groups(panel)?;
     let basis =
         [Basis::Raters, Basis::ClusterTest, Basis::Instrumented][panel.conditioners.len().min(2)];
     let compare =
@@ -142,28 +139,26 @@ pub fn dif(panel: &Panel, inference: &Inference) -> Result<Dif, Error> {
             verdict.p_adjusted.is_some_and(|p| p < 2.0 * inference.confidence().tail());
     }
     let flagged = contrasts.iter().any(|contrast| contrast.verdict.flagged);
-    Ok(Dif {
-        basis,
-        flagged,
-        reference,
-        caveats: caveats(&all, basis, &contrasts),
-        contrasts,
-        curves: curves::by_group(&all, inference.confidence()),
-        not_compared,
-    })
+    let mut caveats = caveats(&all, basis, &contrasts);
+    for (group, reason) in not_compared {
+        let message = format!("{} was not compared: {reason}.", quoted(&panel.group.label(group)));
+        caveats.push(Caveat::new("group_not_compared", message));
+    }
+    let curves = panel.group.keyed(curves::by_group(&all, inference.confidence()));
+    Ok(Dif { basis, flagged, caveats, contrasts, curves })
 }
 
-fn choose_groups(panel: &Panel, all: &Cases) -> Result<(usize, Vec<usize>), Error> {
-    let groups = 0..all.by_group.len();
+fn choose_groups(panel: &Panel) -> Result<(usize, Vec<usize>), Error> {
+    let groups = 0..panel.group.levels();
     if groups.len() < 2 {
         return Err(Error::TooLittleData(format!(
             "a comparison needs at least two groups, and the data has {}",
             groups.len()
         )));
     }
-    if panel.reference.iter().chain(&panel.focal).any(|level| !groups.contains(level))
-        || (panel.focal.is_some() && panel.focal == panel.reference)
-    {
+    let level_of = |label: Option<&str>| label.map(|label| panel.group.level_of(label)).transpose();
+    let (reference, focal) = (level_of(panel.reference)?, level_of(panel.focal)?);
+    if focal.is_some() && focal == reference {
         return Err(Error::Invalid(
             "the focal and the reference group must be two different groups of the data".into(),
         ));
@@ -171,18 +166,15 @@ fn choose_groups(panel: &Panel, all: &Cases) -> Result<(usize, Vec<usize>), Erro
     if panel.strata.is_some_and(|strata| !(2..=10_000).contains(&strata)) {
         return Err(Error::Invalid("give from 2 to 10000 strata".into()));
     }
-    let largest = groups
-        .clone()
-        .rev()
-        .filter(|&group| Some(group) != panel.focal)
-        .max_by_key(|&group| all.by_group[group].len());
-    let reference = panel.reference.or(largest).unwrap_or(0);
-    Ok((
-        reference,
-        groups
-            .filter(|&group| group != reference && panel.focal.is_none_or(|focal| focal == group))
-            .collect(),
-    ))
+    let reference = reference.unwrap_or_else(|| {
+        let group_of_each_case = panel.group.take(&panel.case.first_rows());
+        reference_group(&group_of_each_case, focal)
+    });
+    let focals = match focal {
+        Some(focal) => vec![focal],
+        None => groups.filter(|&group| group != reference).collect(),
+    };
+    Ok((reference, focals))
 }
 
 fn contrast(
@@ -226,7 +218,8 @@ fn contrast(
         Basis::Instrumented => instrumented_gap.as_ref().and_then(|gap| gap.p),
     };
     Ok(Contrast {
-        focal,
+        focal: panel.group.label(focal).into_owned(),
+        reference: panel.group.label(reference).into_owned(),
         verdict: Verdict {
             flagged: false,
             tested: p.is_some(),
@@ -235,7 +228,7 @@ fn contrast(
             instrumented_gap,
         },
         screen,
-        raters,
+        raters: panel.rater.map(|rater| rater.keyed(raters)).unwrap_or_default(),
         mantel_haenszel: (all.distinct_scores == 2)
             .then(|| mantel_haenszel::test(all, &pair, panel.strata, confidence)),
     })

@@ -9,8 +9,8 @@ pub struct Panel<'a> {
     pub(super) rater: Option<&'a Factor>,
     pub(super) cluster: Option<&'a Factor>,
     pub(super) conditioners: Vec<&'a [f64]>,
-    pub(super) reference: Option<usize>,
-    pub(super) focal: Option<usize>,
+    pub(super) reference: Option<&'a str>,
+    pub(super) focal: Option<&'a str>,
     pub(super) strata: Option<usize>,
 }
 
@@ -40,8 +40,8 @@ impl<'a> Panel<'a> {
     /// Says which independent unit each case lies in. If groups are assigned to whole systems or
     /// documents, those are the units.
     #[must_use]
-    pub fn clusters(self, cluster: &'a Factor) -> Self {
-        Self { cluster: Some(cluster), ..self }
+    pub fn clusters(self, cluster: impl Into<Option<&'a Factor>>) -> Self {
+        Self { cluster: cluster.into(), ..self }
     }
 
     /// Matches on an outside measure of quality, with NaN where it is missing. Call it once for
@@ -52,16 +52,17 @@ impl<'a> Panel<'a> {
         self
     }
 
-    /// The level of the group that others are compared with. The default is the largest.
+    /// The exact label of the group that others are compared with. The default is that of
+    /// [`reference_group`](crate::reference_group), where a group's size is its number of cases.
     #[must_use]
-    pub fn reference(self, level: usize) -> Self {
-        Self { reference: Some(level), ..self }
+    pub fn reference(self, label: &'a str) -> Self {
+        Self { reference: Some(label), ..self }
     }
 
-    /// The one level of the group to compare. The default is every other.
+    /// The exact label of the one group to compare. The default is every other.
     #[must_use]
-    pub fn focal(self, level: usize) -> Self {
-        Self { focal: Some(level), ..self }
+    pub fn focal(self, label: &'a str) -> Self {
+        Self { focal: Some(label), ..self }
     }
 
     /// Makes Mantel-Haenszel match on this many bins, where the default is the exact value.

@@ -2,7 +2,7 @@
 
 use ai_core::Confidence;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::cases::{Cases, Pair};
 use super::instrumented::{Part, gap, pooled_sums, sums};
@@ -13,7 +13,7 @@ use crate::Wald;
 const SMALL_PANEL: usize = 8;
 
 /// How one rater scores the focal group, against the other raters at equal quality.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RaterBias {
     /// The extra score that it gives the focal group.

@@ -1,7 +1,7 @@
 //! Zumbo's screen: three nested proportional-odds fits, with a bootstrap of their effect sizes.
 
 use ai_core::{Estimate, Inference, Replicates};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::brant;
 use super::matched::{Matched, Overlap, quality_gap, quality_sums};
@@ -16,7 +16,7 @@ const SEPARATED: &str =
     "a group's scores never overlap the other's at equal quality, so the odds ratio is infinite";
 
 /// The size of an effect, by the convention of its method.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Class {
     /// Negligible.
     A,
@@ -27,7 +27,7 @@ pub enum Class {
 }
 
 /// One of the two groups of a contrast.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
     /// The group under study.
@@ -38,7 +38,7 @@ pub enum Side {
 
 /// The classical screen. Its p-values treat ratings as independent and the conditioner as exact,
 /// so they raise false alarms; read it for the size and direction of an effect.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Screen {
     /// The ratings used.
@@ -68,7 +68,7 @@ pub struct Screen {
 }
 
 /// The resamples drawn, and those that could be fitted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Resampling {
     /// Drawn.

@@ -3,7 +3,7 @@
 use ai_core::{Confidence, Estimate, Inference, random};
 use rand::RngExt;
 use rand_distr::{Distribution, Hypergeometric};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::rates::Rates;
 
@@ -11,7 +11,7 @@ use super::rates::Rates;
 const MOST_FLIPPED: usize = 500;
 
 /// The highest group's mean less the lowest's.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Gap {
     /// The gap, with an interval that allows for having picked the extremes.

@@ -4,13 +4,14 @@ mod gap;
 mod rates;
 
 use ai_calibration::{Binning, Predictions};
-use ai_core::{Caveat, Estimate, Factor, Inference, Scale};
+use ai_core::{Caveat, Estimate, Factor, Inference, Scale, same_lengths};
+use indexmap::IndexMap;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::gap::Gap;
 use self::rates::Rates;
-use crate::error::same_lengths;
+
 use crate::{Calibration, Error, ScoringBias, ScoringOptions, scoring_bias};
 
 /// What happened to each row, what was decided, and in which group. Give whichever columns you have.
@@ -25,7 +26,7 @@ pub struct Outcomes<'a> {
 }
 
 impl<'a> Outcomes<'a> {
-    /// Rows in these groups. For intersections, cross two factors with [`Factor::cross`].
+    /// Rows in these groups. For intersections, combine factors with [`Factor::join`].
     pub fn new(group: &'a Factor) -> Self {
         Self { group, outcome: None, predicted: None, confidence: None, cluster: None, items: None }
     }
@@ -50,8 +51,8 @@ impl<'a> Outcomes<'a> {
 
     /// The independent unit that each row lies in.
     #[must_use]
-    pub fn clusters(self, cluster: &'a Factor) -> Self {
-        Self { cluster: Some(cluster).filter(|cluster| cluster.levels() < cluster.len()), ..self }
+    pub fn clusters(self, cluster: impl Into<Option<&'a Factor>>) -> Self {
+        Self { cluster: cluster.into(), ..self }
     }
 
     /// Item parameters under each scorer, which add [`scoring_bias`] to the summary.
@@ -66,7 +67,7 @@ impl<'a> Outcomes<'a> {
 }
 
 /// How outcomes and errors differ between groups. A disparity need not be a bias.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fairness {
     /// Whether every outcome is 0 or 1.
@@ -79,18 +80,18 @@ pub struct Fairness {
     pub tpr_gap: Gap,
     /// The range of their false-positive rates.
     pub fpr_gap: Gap,
-    /// Each group, in the order of their levels.
-    #[serde(skip)]
-    pub groups: Vec<GroupRates>,
+
     /// If item parameters were given.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scoring_bias: Option<ScoringBias>,
     /// Reasons to read the result with care.
     pub caveats: Vec<Caveat>,
+    /// Each group's rates.
+    pub groups: IndexMap<String, GroupRates>,
 }
 
 /// One group's rates. One that it has no rows for is undefined, and takes no part in the gap.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GroupRates {
     /// The number of its rows.
@@ -109,7 +110,7 @@ pub struct GroupRates {
 }
 
 /// One group's calibration.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GroupCalibration {
     /// The expected calibration error. It is larger in a small group by chance alone.
@@ -138,6 +139,8 @@ pub fn fairness(data: &Outcomes, inference: &Inference) -> Result<Fairness, Erro
         cluster.map(Factor::len),
     ];
     same_lengths(group.len(), lengths.into_iter().flatten())?;
+    let cluster = cluster.filter(|cluster| cluster.levels() < cluster.len());
+    let data = &Outcomes { cluster, ..*data };
     if group.levels() < 2 || (outcome.is_none() && predicted.is_none()) {
         return Err(Error::TooLittleData(
             "a disparity needs at least two groups, and an outcome or a decision".into(),
@@ -220,7 +223,7 @@ pub fn fairness(data: &Outcomes, inference: &Inference) -> Result<Fairness, Erro
             calibration: calibrations.next().flatten(),
         }
     };
-    let groups = group.counts().into_iter().enumerate().map(rates).collect();
+    let groups = group.keyed(group.counts().into_iter().enumerate().map(rates));
     let options =
         ScoringOptions { confidence: inference.confidence(), ..ScoringOptions::default() };
     let [outcome_gap, selection_gap, tpr_gap, fpr_gap] =
@@ -258,10 +261,8 @@ fn by_group(
         if rows.is_empty() {
             return Ok(None);
         }
-        let predictions = data.cluster.map_or_else(
-            || Predictions::new(&hits, &stated),
-            |cluster| Predictions::clustered(&hits, &stated, &cluster.take(&rows)),
-        )?;
+        let cluster = data.cluster.map(|cluster| cluster.take(&rows));
+        let predictions = Predictions::new(&hits, &stated)?.clusters(cluster.as_ref())?;
         let (binned, level) =
             (ai_calibration::ece(&predictions, binning, inference)?, inference.confidence());
         let (brier, overconfidence) = (

@@ -2,7 +2,8 @@
 
 use ai_core::{Caveat, Confidence, holm};
 use faer::Mat;
-use serde::Serialize;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::calibration::Calibration;
 use super::linking::{Gaps, Linked, Linking, ScaleBy, form, link, weighted_mean_covariances};
@@ -28,7 +29,7 @@ impl Default for ScoringOptions {
 }
 
 /// Whether an AI scorer treats two groups differently from how people do.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ScoringBias {
     /// Whether any item, or the test as a whole, is flagged.
@@ -37,22 +38,31 @@ pub struct ScoringBias {
     pub paired: bool,
     /// The change in the focal group's lead on the unflagged items: a bias common to all of them.
     pub overall: ItemShift,
-    /// Each item's own change, beyond that.
-    #[serde(skip)]
-    pub items: Vec<ItemShift>,
+
     /// The groups linked under human scoring.
     pub human: Linking,
     /// The groups linked under AI scoring.
     pub machine: Linking,
-    /// The classical figures for each step of each item.
-    #[serde(skip)]
-    pub entries: Vec<Entry>,
+
     /// Reasons to read the result with care.
     pub caveats: Vec<Caveat>,
+    /// Each item that was tested.
+    pub items: IndexMap<String, ItemResult>,
+}
+
+/// One item under AI scoring.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ItemResult {
+    /// Its own change, beyond [`ScoringBias::overall`].
+    #[serde(flatten)]
+    pub change: ItemShift,
+    /// The classical figures for each of its steps.
+    pub steps: Vec<Entry>,
 }
 
 /// A change under AI scoring, in standard deviations of the trait. Positive favours the focal group.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ItemShift {
     /// The change.
@@ -64,12 +74,9 @@ pub struct ItemShift {
 }
 
 /// One step of one item. Its tests are unadjusted, and set no flag.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Entry {
-    /// The item's index.
-    #[serde(skip)]
-    pub item: usize,
     /// The step, from 1.
     pub step: usize,
     /// Differential AI scoring bias: the AI's shift in the intercept for the focal group, less
@@ -84,7 +91,7 @@ pub struct Entry {
 }
 
 /// Whether a step shows DIF under each scorer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Under neither.
@@ -114,11 +121,8 @@ pub fn scoring_bias(
     machine: &[Calibration; 2],
     options: &ScoringOptions,
 ) -> Result<ScoringBias, Error> {
-    if human.iter().chain(machine).any(|calibration| calibration.steps() != human[0].steps()) {
-        return Err(Error::Invalid(
-            "both scorers and both groups need the same items, with the same number of intercepts"
-                .into(),
-        ));
+    for other in human[1..].iter().chain(machine) {
+        human[0].require_same_items(other)?;
     }
     let order = human[0].covariance.nrows();
     let independent = |group: usize| {
@@ -183,7 +187,6 @@ pub(super) fn compare(
         let dasb =
             Wald::new(moved(1) - moved(0), variance.max(0.0).sqrt(), f64::INFINITY, confidence);
         Entry {
-            item: step.item,
             step: step.step + 1,
             dasb,
             status: status(&human, &machine, confidence),
@@ -191,13 +194,19 @@ pub(super) fn compare(
             machine,
         }
     };
+    let flagged = overall.flagged || shifts.iter().any(|item| item.flagged);
+    let results = shifts.into_iter().map(|change| ItemResult { change, steps: Vec::new() });
+    let mut items: IndexMap<String, ItemResult> =
+        human[0].names.iter().cloned().zip(results).collect();
+    for (index, step) in before.steps.iter().enumerate() {
+        items[step.item].steps.push(entry((index, step)));
+    }
     let message = "Two different sets of items could each serve as the anchors, so which items show DIF is uncertain. The flags do not depend on that.";
     Ok(ScoringBias {
-        flagged: overall.flagged || shifts.iter().any(|item| item.flagged),
+        flagged,
         paired: true,
         overall,
-        items: shifts,
-        entries: before.steps.iter().enumerate().map(entry).collect(),
+        items,
         caveats: by_human
             .rival
             .or(by_machine.rival)

@@ -276,7 +276,7 @@ fn in_item_order(state: &State, covariance: &Mat<f64>, scores: &Mat<f64>) -> Fit
     let mut influence = Mat::zeros(source.len(), scores.ncols());
     matmul(&mut influence, Accum::Replace, &rows, scores, 1.0, Par::Seq);
     Fitted {
-        calibration: Calibration { items: state.items.iter().map(item).collect(), covariance },
+        calibration: Calibration::numbered(state.items.iter().map(item).collect(), covariance),
         influence,
     }
 }

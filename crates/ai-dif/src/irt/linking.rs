@@ -13,6 +13,7 @@ use crate::{Error, Wald};
 /// The slope that an item's gap in intercepts is divided by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ScaleBy {
     /// The root mean square of the two groups' slopes.
     #[default]
@@ -24,7 +25,7 @@ pub enum ScaleBy {
 }
 
 /// Two groups linked under one scorer.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Linking {
     /// The focal group's lead in the trait, in standard deviations, as the anchor items show it.
@@ -38,12 +39,12 @@ pub struct Linking {
     /// Their difference: the effect of DIF on the whole test.
     pub whole_test: Wald,
     /// Each step of each item.
-    #[serde(skip)]
+    #[serde(default)]
     pub steps: Vec<Linked>,
 }
 
 /// One step of one item, after linking.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Linked {
     /// How much easier it is for the focal group than the anchors imply. The p-value is unadjusted.
@@ -62,12 +63,8 @@ pub(super) struct Gaps<'a> {
 
 impl<'a> Gaps<'a> {
     pub fn new(groups: &'a [Calibration; 2], scale_by: ScaleBy) -> Result<Self, Error> {
+        groups[0].require_same_items(&groups[1])?;
         let steps = groups[0].steps();
-        if steps != groups[1].steps() {
-            return Err(Error::Invalid(
-                "both groups need the same items, with the same number of intercepts".into(),
-            ));
-        }
         if groups[0].items.len() < 3 {
             return Err(Error::TooLittleData(format!(
                 "linking needs at least three items, and the data has {}",

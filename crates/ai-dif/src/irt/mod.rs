@@ -6,7 +6,7 @@ mod graded;
 mod linking;
 mod responses;
 
-pub use bias::{Entry, ItemShift, ScoringBias, ScoringOptions, Status, scoring_bias};
+pub use bias::{Entry, ItemResult, ItemShift, ScoringBias, ScoringOptions, Status, scoring_bias};
 pub use calibration::{Calibration, Item};
 pub use linking::{Linked, Linking, ScaleBy, link};
 pub use responses::{Responses, calibrate, scoring_bias_from_responses};

@@ -1,6 +1,6 @@
 //! Scoring bias from raw responses that both humans and the AI scored.
 
-use ai_core::{Caveat, Factor, Scale};
+use ai_core::{Caveat, Factor, Scale, same_lengths};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use super::bias::{ScoringBias, ScoringOptions, compare};
 use super::calibration::Calibration;
 use super::graded::{self, Fitted, Pattern};
 use crate::Error;
-use crate::error::{of_each_case, same_lengths};
+use crate::error::of_each_case;
 
 const MOST_PARAMETERS: usize = 1000;
 const MOST_CATEGORIES: usize = 20;
@@ -19,20 +19,32 @@ const FEWEST_IN_CATEGORY: f64 = 3.0;
 /// One row for each response to an item, with both of its scores.
 #[derive(Clone, Copy, Debug)]
 pub struct Responses<'a> {
-    /// Who responded.
-    pub person: &'a Factor,
-    /// To which item.
-    pub item: &'a Factor,
-    /// The items' names, for messages.
-    pub item_names: &'a [String],
-    /// Whether the person is in the focal group.
-    pub focal: &'a [bool],
-    /// The unit that people were sampled in; pass the people again if there is none.
-    pub cluster: &'a Factor,
-    /// The human score.
-    pub human: &'a [f64],
-    /// The AI's score.
-    pub machine: &'a [f64],
+    person: &'a Factor,
+    item: &'a Factor,
+    focal: &'a [bool],
+    human: &'a [f64],
+    machine: &'a [f64],
+    cluster: Option<&'a Factor>,
+}
+
+impl<'a> Responses<'a> {
+    /// Five parallel columns: who responded, to which item, whether that person is in the focal
+    /// group, the human's score and the AI's.
+    pub fn new(
+        person: &'a Factor,
+        item: &'a Factor,
+        focal: &'a [bool],
+        human: &'a [f64],
+        machine: &'a [f64],
+    ) -> Self {
+        Self { person, item, focal, human, machine, cluster: None }
+    }
+
+    /// Says which independent unit each person was sampled in. The default is the person.
+    #[must_use]
+    pub fn clusters(self, cluster: impl Into<Option<&'a Factor>>) -> Self {
+        Self { cluster: cluster.into(), ..self }
+    }
 }
 
 struct Categories {
@@ -109,7 +121,7 @@ impl Categories {
             rows.chunk_by(|&a, &b| person.codes()[a as usize] == person.codes()[b as usize]);
         let answers: Vec<Vec<(usize, usize)>> =
             people.map(|rows| rows.iter().filter_map(answer).collect()).collect();
-        let pattern = Factor::from_labels(&answers);
+        let pattern = Factor::from_values(&answers);
         let distinct = pattern.first_rows().into_iter().zip(pattern.counts());
         let patterns: Vec<Pattern> = distinct
             .map(|(first, count)| Pattern {
@@ -120,9 +132,10 @@ impl Categories {
         let mut totals: Vec<Vec<f64>> =
             usable.iter().map(|&item| vec![0.0; self.cuts[item].len() + 1]).collect();
         answers.iter().flatten().for_each(|&(item, category)| totals[item][category] += 1.0);
-        graded::fit(&patterns, &totals)
-            .map(|fitted| (fitted, pattern))
-            .map_err(|steepest| usable[steepest])
+        let mut fitted = graded::fit(&patterns, &totals).map_err(|steepest| usable[steepest])?;
+        fitted.calibration.names =
+            usable.iter().map(|&level| item.label(level).into_owned()).collect();
+        Ok((fitted, pattern))
     }
 }
 
@@ -160,11 +173,10 @@ pub fn calibrate(person: &Factor, item: &Factor, scores: &[f64]) -> Result<Calib
     categories
         .fit(person, item, &rows, scores)
         .map(|(fitted, _)| fitted.calibration)
-        .map_err(|item| not_converged(&item.to_string()))
+        .map_err(|level| not_converged(&format!("`{}`", item.label(level))))
 }
 
-/// Tests for scoring bias on raw responses. Also returns the levels of the items that were used,
-/// in the order of [`ScoringBias::items`].
+/// Tests for scoring bias on raw responses.
 ///
 /// Each group is calibrated under each scorer. The variance of a change comes from each person's
 /// influence on both calibrations, so what the two scorers agree on cancels.
@@ -176,8 +188,9 @@ pub fn calibrate(person: &Factor, item: &Factor, scores: &[f64]) -> Result<Calib
 pub fn scoring_bias_from_responses(
     responses: Responses,
     options: &ScoringOptions,
-) -> Result<(ScoringBias, Vec<usize>), Error> {
-    let Responses { person, item, item_names, focal, cluster, human, machine } = responses;
+) -> Result<ScoringBias, Error> {
+    let Responses { person, item, focal, cluster, human, machine } = responses;
+    let cluster = cluster.unwrap_or(person);
     same_lengths(
         human.len(),
         [person.len(), item.len(), focal.len(), cluster.len(), machine.len()],
@@ -200,9 +213,7 @@ pub fn scoring_bias_from_responses(
             "the test needs three items whose scores vary in both groups under both scorers, and the data has {count}"
         )));
     }
-    let name = |item: usize| {
-        format!("`{}`", item_names.get(item).cloned().unwrap_or_else(|| item.to_string()))
-    };
+    let name = |level: usize| format!("`{}`", item.label(level));
     let fits: Vec<_> = samples
         .par_iter()
         .map(|&(rows, scores)| categories.fit(person, item, rows, scores))
@@ -239,7 +250,7 @@ pub fn scoring_bias_from_responses(
             .filter(|(_, items, _)| !items.is_empty())
             .map(|(code, items, text)| Caveat::new(code, format!("{text}: {items}."))),
     );
-    Ok((found, usable))
+    Ok(found)
 }
 
 /// The sandwich covariance of two calibrations of the same people, given each one's cluster.
