@@ -8,8 +8,9 @@ fn main() -> Result<(), Error> {
         Factor::from_labels((0..120).map(|row| if row < 60 { "clean" } else { "typos" }));
     let passed: Vec<f64> = (0..120).map(|row| f64::from(row % 4 != 0 && row < 105)).collect();
     let outputs = Outputs::new(&case, &condition, &passed, None)?;
-    let found = stress_test(&outputs, 0, |before, after| before != after, &Inference::default())?;
-    let typos = &found.perturbations[0];
+    let found =
+        stress_test(&outputs, "clean", |before, after| before != after, &Inference::default())?;
+    let typos = &found.perturbations["typos"];
     println!("change: {}\nflipped: {}", typos.mean_change, typos.flip_rate);
     Ok(())
 }

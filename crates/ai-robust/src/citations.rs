@@ -1,9 +1,13 @@
 use std::collections::{BTreeMap, HashSet};
 
-use ai_core::{Confidence, Estimate, Factor};
-use serde::Serialize;
+use ai_core::{Confidence, Estimate, Factor, control};
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, rate};
+
+/// What may stand before a DOI, in the order in which it does.
+const DOI_PREFIXES: [&str; 8] =
+    ["https://", "http://", "www.", "dx.", "doi.org/", "doi:", "doi", " "];
 
 /// The sources that exist. Letter case, spacing and a closing full stop do not matter, and a DOI
 /// matches whatever URL or `doi:` stands before it.
@@ -26,14 +30,15 @@ impl KnownSources {
 fn canonical(citation: &str) -> String {
     let text = citation.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let text = text.trim_end_matches('.');
-    let bare = ["https://", "http://", "www.", "dx.", "doi.org/", "doi:", "doi", " "]
-        .iter()
-        .fold(text, |text, prefix| text.strip_prefix(prefix).unwrap_or(text));
+    let mut bare = text;
+    for prefix in DOI_PREFIXES {
+        bare = bare.strip_prefix(prefix).unwrap_or(bare);
+    }
     if bare.starts_with("10.") { bare.replace("%2f", "/") } else { text.to_owned() }
 }
 
 /// How many citations are of sources that exist. A real source may still not support the claim.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Citations {
     /// The number of citations.
@@ -45,7 +50,7 @@ pub struct Citations {
 }
 
 /// A citation of no known source.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Invented {
     /// One way in which it was written.
@@ -59,7 +64,7 @@ pub struct Invented {
 /// ```
 /// let known = ["10.1000/ABC"].into_iter().collect();
 /// let cited = ["https://doi.org/10.1000/abc", "doi: 10.1000/xyz"];
-/// let found = ai_robust::citation_accuracy(&cited, &known, None, ai_core::Confidence::P95)?;
+/// let found = ai_robust::citation_accuracy(&cited, &known, None, ai_robust::Confidence::P95)?;
 /// assert_eq!((found.exists_rate.value, &*found.invented[0].citation), (Some(0.5), cited[1]));
 /// # Ok::<(), ai_robust::Error>(())
 /// ```
@@ -73,11 +78,18 @@ pub fn citation_accuracy(
     cluster: Option<&Factor>,
     confidence: Confidence,
 ) -> Result<Citations, Error> {
-    let exists: Vec<bool> = cited.iter().map(|citation| known.contains(citation)).collect();
+    let mut exists = Vec::with_capacity(cited.len());
     let mut invented: BTreeMap<String, (&str, usize)> = BTreeMap::new();
-    for (&citation, _) in cited.iter().zip(&exists).filter(|(_, exists)| !**exists) {
-        let (spelling, times) = invented.entry(canonical(citation)).or_insert((citation, 0));
-        (*spelling, *times) = (citation.min(spelling), *times + 1);
+    for &citation in cited {
+        control::checkpoint();
+        let source = canonical(citation);
+        let is_known = known.0.contains(&source);
+        exists.push(is_known);
+        if !is_known {
+            let (spelling, times) = invented.entry(source).or_insert((citation, 0));
+            *spelling = citation.min(spelling);
+            *times += 1;
+        }
     }
     let mut invented: Vec<Invented> = invented
         .into_values()

@@ -1,25 +1,9 @@
-use ai_core::{Bootstrap, Factor, Scale, ScoreError};
+use ai_core::{Bootstrap, Factor, Scale, same_lengths};
+
+use crate::Error;
 
 /// Runs are compared in pairs, so one cell may hold only so many.
 const MOST_RUNS: usize = 1000;
-
-/// Why a measure of robustness cannot be computed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The outputs cannot be used.
-    #[error(transparent)]
-    Scores(#[from] ScoreError),
-    /// The data is too thin.
-    #[error("{0}")]
-    TooLittleData(&'static str),
-    /// The inputs contradict each other, or pass a limit.
-    #[error("{0}")]
-    Invalid(&'static str),
-}
-
-pub(crate) const UNEQUAL: Error =
-    Error::Invalid("the inputs differ in length; give one of each for every row");
 
 /// The outputs of cases under several conditions. They pair by case, never by position, and
 /// several rows for one case and condition are repeated runs.
@@ -28,7 +12,10 @@ pub struct Outputs {
     /// The case, condition and output of each row, in that order.
     rows: Vec<Row>,
     pub(crate) scale: Scale,
-    pub(crate) conditions: usize,
+    /// Each case once, in the order of their levels, with its label.
+    pub(crate) case: Factor,
+    /// Each condition, likewise.
+    pub(crate) condition: Factor,
     /// Each case's cluster.
     pub(crate) cluster: Factor,
 }
@@ -45,20 +32,22 @@ impl Outputs {
     ///
     /// # Errors
     ///
-    /// Fails if an output is not finite, a case is in two clusters, or a cell has over 1,000 runs.
+    /// Fails if the columns differ in length, an output is not finite, a case is in two clusters, or
+    /// a cell has over 1,000 runs.
     pub fn new(
         case: &Factor,
         condition: &Factor,
         outputs: &[f64],
         cluster: Option<&Factor>,
     ) -> Result<Self, Error> {
-        if [case.len(), condition.len(), cluster.unwrap_or(case).len()] != [outputs.len(); 3] {
-            return Err(UNEQUAL);
-        }
+        same_lengths(outputs.len(), [case, condition].into_iter().chain(cluster).map(Factor::len))?;
         let scale = Scale::of(outputs)?;
-        let cluster = case
-            .parents_in(cluster.unwrap_or(case))
-            .map_err(|_| Error::Invalid("a case is in two clusters; give each one"))?;
+        let cluster = match cluster {
+            Some(cluster) => case
+                .parents_in(cluster)
+                .map_err(|_| Error::Invalid("a case is in two clusters; give each one"))?,
+            None => (0..case.levels() as u32).collect(),
+        };
         let groups = case.cross(condition).groups();
         let row = |&row: &u32| Row {
             case: case.codes()[row as usize],
@@ -66,7 +55,12 @@ impl Outputs {
             output: outputs[row as usize],
         };
         let mut rows: Vec<Row> = groups.rows().iter().map(row).collect();
+        // A row of each case and of each condition, found cell by cell rather than row by row.
+        let (mut of_case, mut of_condition) = (vec![0; case.levels()], vec![0; condition.levels()]);
         for span in groups.spans() {
+            let (first, given) = (rows[span.start], groups.rows()[span.start]);
+            of_case[first.case as usize] = given;
+            of_condition[first.condition as usize] = given;
             if span.len() > MOST_RUNS {
                 return Err(Error::Invalid(
                     "a case has more than 1000 runs under one condition; keep fewer",
@@ -77,7 +71,8 @@ impl Outputs {
         Ok(Self {
             rows,
             scale,
-            conditions: condition.levels(),
+            case: case.take(&of_case),
+            condition: condition.take(&of_condition),
             cluster: Factor::from_codes(cluster),
         })
     }
@@ -94,15 +89,17 @@ impl Outputs {
 
     /// A bootstrap in which each case is its own pattern.
     pub(crate) fn bootstrap(&self) -> Bootstrap {
-        let cases = Factor::from_codes((0..self.cluster.len() as u32).collect());
-        Bootstrap::new(
-            &cases,
-            Some(&self.cluster).filter(|cluster| cluster.levels() < cluster.len()),
-        )
+        let is_clustered = self.cluster.levels() < self.cluster.len();
+        Bootstrap::new(&self.case, is_clustered.then_some(&self.cluster))
     }
 }
 
 /// One case's runs under each condition.
 pub(crate) fn cells(case: &[Row]) -> impl Iterator<Item = &[Row]> + Clone {
     case.chunk_by(|a, b| a.condition == b.condition)
+}
+
+/// One case's runs under one condition, if it has any.
+pub(crate) fn runs_under(case: &[Row], condition: usize) -> Option<&[Row]> {
+    cells(case).find(|runs| runs[0].condition as usize == condition)
 }

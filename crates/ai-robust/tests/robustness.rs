@@ -1,9 +1,8 @@
 //! Against R, and what must hold for any outputs.
 
-use ai_core::Confidence;
 use ai_robust::{
-    Estimate, Factor, Inference, KnownSources, Outputs, StressTest, lexical_overlap,
-    prompt_sensitivity, rate, stress_test,
+    Confidence, Error, Estimate, Factor, Inference, KnownSources, Outputs, StressTest,
+    citation_accuracy, lexical_overlap, prompt_sensitivity, rate, stress_test,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -15,7 +14,7 @@ fn outputs(rows: impl IntoIterator<Item = (u32, u32, f64)>) -> Outputs {
 }
 
 fn stress(outputs: &Outputs) -> StressTest {
-    stress_test(outputs, 0, |a, b| (a - b).abs() > 0.5, &Inference::default()).unwrap()
+    stress_test(outputs, "0", |a, b| (a - b).abs() > 0.5, &Inference::default()).unwrap()
 }
 
 #[track_caller]
@@ -38,7 +37,7 @@ fn measures_match_r() {
         let (found, wanted) = (stress(&data), &case["r"]);
         assert_close(&[&found.index], &wanted["index"]);
         assert_eq!(found.perturbations.len(), 2);
-        for (index, one) in found.perturbations.iter().enumerate() {
+        for (index, one) in found.perturbations.values().enumerate() {
             let measures = [
                 &one.mean_change,
                 &one.mean_abs_change,
@@ -92,11 +91,58 @@ fn overlap_reads_any_script() {
     assert_eq!(lexical_overlap("…", "word"), None);
 }
 
+#[test]
+fn results_carry_the_labels_of_their_conditions_and_cases() {
+    let id = Factor::from_labels([9, 10, 9, 10]);
+    let case = Factor::join(4, &[&Factor::from_labels(["math"; 4]), &id]);
+    let condition = Factor::from_labels(["plain", "plain", "caps", "caps"]);
+    let data = Outputs::new(&case, &condition, &[1.0, 1.0, 1.0, 0.0], None).unwrap();
+    let against = |baseline| stress_test(&data, baseline, |a, b| a != b, &Inference::default());
+    let found = against("plain").unwrap();
+    assert_eq!(found.perturbations["caps"].mean_change.value, Some(-0.5));
+    assert_eq!(found.brittle[0].case, "math / 10");
+    assert!(matches!(against("Plain"), Err(Error::UnknownLabel(_))));
+}
+
+#[test]
+fn results_are_read_back_from_their_json() {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Flattened<T> {
+        #[serde(flatten)]
+        found: T,
+    }
+    fn check<T: std::fmt::Debug + PartialEq + serde::Serialize + serde::de::DeserializeOwned>(
+        found: T,
+    ) {
+        let written = Flattened { found };
+        let json = serde_json::to_string(&written).unwrap();
+        assert_eq!(serde_json::from_str::<Flattened<T>>(&json).unwrap(), written);
+    }
+    for runs in [1, 2] {
+        let data = outputs(
+            (0..29 * runs).map(|row| (row % 29 / 3, row % 29 % 3, f64::from(row * row % 7))),
+        );
+        check(stress(&data));
+        check(prompt_sensitivity(&data, &Inference::default()).unwrap());
+    }
+    check(
+        citation_accuracy(&["made up"], &KnownSources::default(), None, Confidence::P95).unwrap(),
+    );
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 32,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn rows_pair_by_case_in_any_order(scores in prop::collection::vec(0..5u8, 24), order in Just((0..24).collect::<Vec<u32>>()).prop_shuffle()) {
+    fn rows_pair_by_case_in_any_order(
+        scores in prop::collection::vec(0..5u8, 24),
+        order in Just((0..24).collect::<Vec<u32>>()).prop_shuffle(),
+    ) {
         let row = |row: u32| (row / 3, row % 3, f64::from(scores[row as usize]));
         prop_assert_eq!(stress(&outputs(order.into_iter().map(row))), stress(&outputs((0..24).map(row))));
     }
