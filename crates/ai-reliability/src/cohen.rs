@@ -1,11 +1,14 @@
 use ai_core::{Bootstrap, Estimate, Inference};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::chance::{NO_ORDER, NO_VARIETY};
 use crate::{Level, Ratings};
 
+/// Less disagreement by chance than this, in standard units, is only rounding.
+const ROUNDING: f64 = 1e-14;
+
 /// Cohen's kappa for two raters. The weights follow the values, not their ranks.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CohenKappa {
     /// Every disagreement counts alike.
@@ -38,11 +41,13 @@ pub fn cohen_kappa(ratings: &Ratings, level: Level, inference: &Inference) -> Op
             [0, 1, 2].map(|kind| with_second[kind] + with_first[kind] - chance.overall[kind]);
         let parts =
             [f64::from(first != second), distance, distance * distance].into_iter().chain(expected);
-        sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += times * part);
+        for (sum, part) in sums.iter_mut().zip(parts) {
+            *sum += times * part;
+        }
     };
     let kappas = |sums: &[f64]| {
         [0, 1, 2].map(|kind| {
-            if sums[3 + kind] > 1e-14 { 1.0 - sums[kind] / sums[3 + kind] } else { f64::NAN }
+            if sums[3 + kind] > ROUNDING { 1.0 - sums[kind] / sums[3 + kind] } else { f64::NAN }
         })
     };
     let all = bootstrap.run_on_sums(inference, 6, add, kappas);
@@ -66,7 +71,9 @@ impl Chance {
         let cases: f64 = both().map(|(_, count)| count).sum();
         let shares = [0, 1].map(|rater| {
             let mut shares = vec![0.0; values.len()];
-            both().for_each(|(row, count)| shares[row[rater] as usize] += count);
+            for (row, count) in both() {
+                shares[row[rater] as usize] += count;
+            }
             shares.iter().map(|count| count / cases).collect::<Vec<f64>>()
         });
         let against = [0, 1].map(|rater| {
@@ -76,7 +83,8 @@ impl Chance {
                 weighted().map(|(share, value)| share * (value - mean).powi(2)).sum();
             let (mut share_below, mut total_below) = (0.0, 0.0);
             let disagreements = |(share, value): (&f64, &f64)| {
-                (share_below, total_below) = (share_below + share, total_below + share * value);
+                share_below += share;
+                total_below += share * value;
                 [
                     1.0 - share,
                     2.0 * (share_below * value - total_below) + mean - value,

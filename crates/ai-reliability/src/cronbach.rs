@@ -19,19 +19,14 @@ pub fn cronbach_alpha(ratings: &Ratings, inference: &Inference) -> Estimate {
     let scores: Vec<f64> =
         rows.iter().map(|&row| ratings.values[ratings.value[row as usize] as usize]).collect();
     let (case, rater) = (ratings.case.take(&rows), ratings.rater.take(&rows));
-    let complete = match &ratings.cluster {
-        Some(cluster) => Ratings::clustered(
-            &case,
-            &rater,
-            &scores,
-            &cluster.take(ratings.case.codes()).take(&rows),
-        ),
-        None => Ratings::new(&case, &rater, &scores),
-    };
-    complete.map_or_else(
-        |_| Estimate::undefined(TOO_FEW),
-        |complete| icc::with_cronbach(&complete, inference).1,
-    )
+    let cluster =
+        ratings.cluster.as_ref().map(|cluster| cluster.take(ratings.case.codes()).take(&rows));
+    match Ratings::new(&case, &rater, &scores)
+        .and_then(|complete| complete.clusters(cluster.as_ref()))
+    {
+        Ok(complete) => icc::with_cronbach(&complete, inference).1,
+        Err(_) => Estimate::undefined(TOO_FEW),
+    }
 }
 
 /// Cronbach's alpha without each rater in turn, on the same cases.
@@ -49,7 +44,9 @@ pub(crate) fn if_dropped(ratings: &Ratings) -> Vec<Estimate> {
             .iter()
             .map(|&code| values[code as usize]);
         let total: f64 = scores.clone().sum();
-        with_rest.iter_mut().zip(scores).for_each(|(pairs, score)| pairs.add(score, total - score));
+        for (pairs, score) in with_rest.iter_mut().zip(scores) {
+            pairs.add(score, total - score);
+        }
     }
     let of_items: f64 = with_rest.iter().map(|pairs| pairs.variances()[0]).sum();
     let without = |pairs: &Pairs| {

@@ -1,12 +1,12 @@
 use ai_core::means::Mean;
 use ai_core::{Estimate, Inference};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::multisets::Multisets;
 use crate::{Level, Ratings, chance};
 
 /// Whether a pass or fail would come out the same with another rater.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DecisionConsistency {
     /// The least score that passes.
@@ -27,12 +27,7 @@ pub fn decision_consistency(
     cutpoint: f64,
     inference: &Inference,
 ) -> DecisionConsistency {
-    let failing = ratings.values.partition_point(|&value| value < cutpoint) as u32;
-    let decisions = Ratings {
-        value: ratings.value.iter().map(|&code| u32::from(code >= failing)).collect(),
-        values: vec![0.0, 1.0],
-        ..ratings.clone()
-    };
+    let decisions = ratings.decisions(cutpoint);
     let agreement =
         chance::estimate(&decisions, &Multisets::new(&decisions), Level::Nominal, inference);
     let unanimous = ratings.cases_by_cluster().into_iter().filter_map(|(cluster, case)| {

@@ -1,20 +1,19 @@
-use serde::Serialize;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use crate::multisets::{Multisets, Spread, equal_pairs};
 use crate::{Level, Ratings};
 
 /// A case on which the raters differ.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DisputedCase {
-    /// Its level in the factor of cases.
-    #[serde(skip)]
-    pub case: usize,
+    /// Its label.
+    pub case: String,
     /// The standard deviation of its scores; for unordered labels, the share of pairs that differ.
     pub disagreement: f64,
-    /// Each rater's level and score.
-    #[serde(skip)]
-    pub scores: Vec<(usize, f64)>,
+    /// Each rater's score.
+    pub scores: IndexMap<String, f64>,
 }
 
 /// The `count` cases with most disagreement, worst first.
@@ -39,16 +38,13 @@ pub(crate) fn most_disputed(
         cases.truncate(count);
     }
     cases.sort_by(worst_first);
-    let scores = |case: usize| {
-        ratings.spans[case]
-            .clone()
-            .map(|row| {
-                (ratings.rater.codes()[row] as usize, ratings.values[ratings.value[row] as usize])
-            })
-            .collect()
+    let score = |(rater, code): (u32, u32)| {
+        (ratings.rater.label(rater as usize).into_owned(), ratings.values[code as usize])
     };
-    cases
-        .into_iter()
-        .map(|(case, disagreement)| DisputedCase { case, disagreement, scores: scores(case) })
-        .collect()
+    let labelled = |(case, disagreement): (usize, f64)| DisputedCase {
+        case: ratings.case.label(case).into_owned(),
+        disagreement,
+        scores: ratings.rated(&ratings.spans[case]).map(score).collect(),
+    };
+    cases.into_iter().map(labelled).collect()
 }

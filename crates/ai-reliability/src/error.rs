@@ -1,4 +1,4 @@
-use ai_core::ScoreError;
+use ai_core::{ScoreError, UnequalLengths, UnknownLabel};
 
 /// Why ratings cannot be analysed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -8,8 +8,11 @@ pub enum Error {
     #[error(transparent)]
     Scores(#[from] ScoreError),
     /// The inputs differ in length.
-    #[error("the inputs have {0} and {1} rows; give one of each for every score")]
-    Length(usize, usize),
+    #[error(transparent)]
+    Lengths(#[from] UnequalLengths),
+    /// A person is not one of the raters.
+    #[error(transparent)]
+    UnknownLabel(#[from] UnknownLabel),
     /// A rater scored a case twice.
     #[error(
         "the scores at indices {first} and {second} have the same case and rater; keep one, or average them"

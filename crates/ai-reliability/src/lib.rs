@@ -31,7 +31,10 @@ mod sem;
 mod stability;
 mod summary;
 
-pub use ai_core::{Caveat, Estimate, Factor, Inference};
+pub use ai_core::{
+    Caveat, Confidence, Control, Estimate, Factor, Inference, ScoreError, UnequalLengths,
+    UnknownLabel,
+};
 pub use alpha::{Level, alpha};
 pub use chance::{ChanceCorrected, chance_corrected};
 pub use cohen::{CohenKappa, cohen_kappa};

@@ -15,7 +15,9 @@ pub(crate) struct Multisets {
 impl Multisets {
     pub fn new(ratings: &Ratings) -> Self {
         let mut sorted = ratings.value.clone();
-        ratings.spans.iter().for_each(|span| sorted[span.clone()].sort_unstable());
+        for span in &ratings.spans {
+            sorted[span.clone()].sort_unstable();
+        }
         let (of_case, distinct) = ratings.patterns(&sorted);
         let running = |end: &mut usize, codes: &&[u32]| {
             *end += codes.len();
@@ -63,9 +65,12 @@ impl Spread {
     pub fn of(codes: &[u32], values: &[f64]) -> Self {
         let [first, _, ..] = codes else { return Self::default() };
         let (size, first) = (codes.len() as f64, values[*first as usize]);
-        let offsets = codes.iter().map(|&code| values[code as usize] - first);
-        let (sum, squares) = offsets
-            .fold((0.0, 0.0), |(sum, squares), offset| (sum + offset, squares + offset * offset));
+        let (mut sum, mut squares) = (0.0, 0.0);
+        for &code in codes {
+            let offset = values[code as usize] - first;
+            sum += offset;
+            squares += offset * offset;
+        }
         Self { size, mean: first + sum / size, squares: squares - sum * sum / size }
     }
 

@@ -1,5 +1,7 @@
 //! The busiest raters side by side, for plots.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Level, Ratings};
 
 const MOST_RATERS: usize = 12;
@@ -10,11 +12,11 @@ const BINS: usize = 8;
 const FEWEST_SHARED: f64 = 3.0;
 
 /// How the twelve raters with most ratings use the scale, and how each two of them agree.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Profile {
-    /// Their levels, ascending.
-    pub raters: Vec<usize>,
+    /// Their labels, in the order of their levels.
+    pub raters: Vec<String>,
     /// The score of each class, or the middle of each bin. It is empty for many unordered labels.
     pub classes: Vec<f64>,
     /// Whether those are bins.
@@ -26,50 +28,104 @@ pub struct Profile {
     pub agreement: Vec<Vec<Option<f64>>>,
 }
 
+/// The cases that two raters share, and their total disagreement on those.
+#[derive(Clone, Copy, Default)]
+struct Shared {
+    cases: f64,
+    disagreement: f64,
+}
+
+/// What one pass over the ratings gathers. Raters are numbered by their place among the busiest.
+struct Tally {
+    /// For each rater, its ratings in each class.
+    in_class: Vec<[f64; MOST_CLASSES]>,
+    /// For each two raters, the later one first.
+    shared: [[Shared; MOST_RATERS]; MOST_RATERS],
+    /// How often any rater gave each score.
+    used: Vec<f64>,
+}
+
 pub(crate) fn profile(ratings: &Ratings, level: Level) -> Profile {
     let counts = ratings.rater.counts();
     let mut raters: Vec<usize> = (0..counts.len()).collect();
     raters.sort_by_key(|&rater| std::cmp::Reverse(counts[rater]));
     raters.truncate(MOST_RATERS);
     raters.sort_unstable();
-    let mut place = vec![usize::MAX; counts.len()];
-    raters.iter().enumerate().for_each(|(index, &rater)| place[rater] = index);
 
     let (values, has_distances) = (ratings.standard_values(), ratings.has_distances(level));
     let (least, range) = (ratings.values[0], ratings.values[values.len() - 1] - ratings.values[0]);
     let binned = values.len() > MOST_CLASSES;
-    let class = |code: usize| {
-        if binned {
-            (((ratings.values[code] - least) / range * BINS as f64) as usize).min(BINS - 1)
-        } else {
-            code
-        }
+    let class_of: Vec<usize> = if binned {
+        let bin = |value: &f64| (((value - least) / range * BINS as f64) as usize).min(BINS - 1);
+        ratings.values.iter().map(bin).collect()
+    } else {
+        (0..values.len()).collect()
     };
-    let classes: Vec<usize> = (0..values.len()).map(class).collect();
-    let (mut shares, mut used) = (vec![[0.0; MOST_CLASSES]; raters.len()], vec![0.0; values.len()]);
-    let (mut pairs, mut present) = ([[[0.0; 2]; MOST_RATERS]; MOST_RATERS], Vec::new());
+    let classes: Vec<f64> = if !binned {
+        ratings.values.clone()
+    } else if has_distances {
+        (0..BINS).map(|bin| least + range * (bin as f64 + 0.5) / BINS as f64).collect()
+    } else {
+        Vec::new()
+    };
+
+    let tally = tally(ratings, &raters, &values, &class_of, has_distances);
+    let expected = chance_disagreement(&tally.used, &values, has_distances);
+    let agreement = |a: usize, b: usize| {
+        let Shared { cases, disagreement } = tally.shared[a.max(b)][a.min(b)];
+        (cases >= FEWEST_SHARED && expected > 0.0).then(|| 1.0 - disagreement / cases / expected)
+    };
+    let shares = |place: usize| {
+        let all = f64::from(counts[raters[place]]);
+        tally.in_class[place][..classes.len()].iter().map(|count| count / all).collect()
+    };
+    let places = || 0..raters.len();
+    Profile {
+        raters: raters.iter().map(|&rater| ratings.rater.label(rater).into_owned()).collect(),
+        shares: places().map(shares).collect(),
+        agreement: places().map(|a| places().map(|b| agreement(a, b)).collect()).collect(),
+        classes,
+        binned,
+    }
+}
+
+fn tally(
+    ratings: &Ratings,
+    raters: &[usize],
+    values: &[f64],
+    class_of: &[usize],
+    has_distances: bool,
+) -> Tally {
+    let mut place = vec![usize::MAX; ratings.raters()];
+    for (index, &rater) in raters.iter().enumerate() {
+        place[rater] = index;
+    }
+    let mut in_class = vec![[0.0; MOST_CLASSES]; raters.len()];
+    let mut shared = [[Shared::default(); MOST_RATERS]; MOST_RATERS];
+    let mut used = vec![0.0; values.len()];
+    let mut present: Vec<(usize, f64)> = Vec::new();
     for span in &ratings.spans {
         present.clear();
-        for (&rater, &code) in
-            ratings.rater.codes()[span.clone()].iter().zip(&ratings.value[span.clone()])
-        {
+        for (rater, code) in ratings.rated(span) {
             let (own, value) = (place[rater as usize], values[code as usize]);
             used[code as usize] += 1.0;
-            let Some(shares) = shares.get_mut(own) else { continue };
-            shares[classes[code as usize]] += 1.0;
+            let Some(in_class) = in_class.get_mut(own) else { continue };
+            in_class[class_of[code as usize]] += 1.0;
             for &(other, theirs) in &present {
-                let [count, total]: &mut [f64; 2] = &mut pairs[own][other];
-                let gap: f64 = value - theirs;
-                (*count, *total) = (
-                    *count + 1.0,
-                    *total + if has_distances { gap * gap } else { f64::from(gap != 0.0) },
-                );
+                let (pair, gap) = (&mut shared[own][other], value - theirs);
+                pair.cases += 1.0;
+                pair.disagreement += if has_distances { gap * gap } else { f64::from(gap != 0.0) };
             }
             present.push((own, value));
         }
     }
-    let all = ratings.value.len() as f64;
-    let centre = used.iter().zip(&values).map(|(count, value)| count * value).sum::<f64>() / all;
+    Tally { in_class, shared, used }
+}
+
+/// The mean disagreement of any two ratings, given how often each of `values` was `used`.
+fn chance_disagreement(used: &[f64], values: &[f64], has_distances: bool) -> f64 {
+    let all: f64 = used.iter().sum();
+    let centre = used.iter().zip(values).map(|(count, value)| count * value).sum::<f64>() / all;
     let unlike = |(count, value): (&f64, &f64)| {
         if has_distances {
             2.0 * count * (value - centre).powi(2)
@@ -77,36 +133,7 @@ pub(crate) fn profile(ratings: &Ratings, level: Level) -> Profile {
             count * (1.0 - count / all)
         }
     };
-    let expected = used.iter().zip(&values).map(unlike).sum::<f64>() / (all - 1.0);
-    let agreement = |a: usize, b: usize| {
-        let [count, total] = pairs[a.max(b)][a.min(b)];
-        (count >= FEWEST_SHARED && expected > 0.0).then(|| 1.0 - total / count / expected)
-    };
-    let classes: Vec<f64> = match binned {
-        true => (0..BINS)
-            .filter(|_| has_distances)
-            .map(|bin| least + range * (bin as f64 + 0.5) / BINS as f64)
-            .collect(),
-        false => ratings.values.clone(),
-    };
-    Profile {
-        shares: shares
-            .iter()
-            .zip(&raters)
-            .map(|(shares, &rater)| {
-                shares[..classes.len()]
-                    .iter()
-                    .map(|count| count / f64::from(counts[rater]))
-                    .collect()
-            })
-            .collect(),
-        agreement: (0..raters.len())
-            .map(|a| (0..raters.len()).map(|b| agreement(a, b)).collect())
-            .collect(),
-        raters,
-        classes,
-        binned,
-    }
+    used.iter().zip(values).map(unlike).sum::<f64>() / (all - 1.0)
 }
 
 #[cfg(test)]

@@ -2,10 +2,11 @@
 
 use ai_core::distribution::t_quantile;
 use ai_core::means::Mean;
-use ai_core::summary::Pairs;
-use ai_core::{Confidence, Estimate, Inference};
+use ai_core::summary::{Pairs, with_fisher_interval};
+use ai_core::{Confidence, Estimate, Inference, control};
+use indexmap::IndexMap;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::chance::NO_ORDER;
 use crate::multisets::Multisets;
@@ -13,10 +14,14 @@ use crate::{Error, Level, Ratings, alpha, cronbach};
 
 /// Alpha is recomputed without as many raters as this many scores allow, least agreeing first.
 const RECOMPUTED_SCORES: usize = 30_000_000;
+/// But always without this many.
+const FEWEST_RECOMPUTED: usize = 5;
+/// A summary is quick, so a thread takes at least this many.
+const RATERS_PER_TASK: usize = 64;
 const ALONE: &str = "no other rater scored the same cases";
 
 /// One rater, compared with the others on the cases that they share.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RaterSummary {
     /// The number of its ratings.
@@ -37,7 +42,7 @@ pub struct RaterSummary {
     pub cronbach_without: Estimate,
 }
 
-/// Summarises each rater, in the order of their levels.
+/// Summarises each rater, under its label.
 ///
 /// # Errors
 ///
@@ -46,8 +51,29 @@ pub fn rater_summaries(
     ratings: &Ratings,
     level: Level,
     inference: &Inference,
-) -> Result<Vec<RaterSummary>, Error> {
+) -> Result<IndexMap<String, RaterSummary>, Error> {
     estimate(ratings, &Multisets::new(ratings), level, inference.confidence())
+}
+
+/// A mean that is given its values cluster by cluster.
+#[derive(Clone, Default)]
+struct ByCluster {
+    closed: Mean,
+    /// Of the cluster that is being summed.
+    size: f64,
+    total: f64,
+}
+
+impl ByCluster {
+    fn add(&mut self, value: f64) {
+        self.size += 1.0;
+        self.total += value;
+    }
+
+    fn close(&mut self) {
+        self.closed.add(self.size, self.total);
+        (self.size, self.total) = (0.0, 0.0);
+    }
 }
 
 /// What one rater's ratings add up to.
@@ -55,21 +81,20 @@ pub fn rater_summaries(
 struct Tally {
     scores: Pairs,
     with_rest: Pairs,
-    /// Its score, its shortfall from the rest, and its share of exact matches.
-    means: [Mean; 3],
-    /// The cluster that is being summed, and its size and total for each mean.
-    open: (u32, [[f64; 2]; 3]),
+    /// The cluster that is being summed.
+    cluster: u32,
+    score: ByCluster,
+    /// How far it is below the rest.
+    shortfall: ByCluster,
+    /// The share of the rest who gave the very same score.
+    matches: ByCluster,
 }
 
 impl Tally {
-    fn close(&mut self, next: u32) {
-        let (_, sums) = std::mem::replace(&mut self.open, (next, Default::default()));
-        self.means.iter_mut().zip(sums).for_each(|(mean, [size, total])| mean.add(size, total));
-    }
-
-    fn add(&mut self, mean: usize, value: f64) {
-        let [size, total] = &mut self.open.1[mean];
-        (*size, *total) = (*size + 1.0, *total + value);
+    fn close(&mut self) {
+        self.score.close();
+        self.shortfall.close();
+        self.matches.close();
     }
 }
 
@@ -78,27 +103,34 @@ fn tallies(ratings: &Ratings) -> Vec<Tally> {
     let mut tallies = vec![Tally::default(); ratings.raters()];
     let mut seen = vec![0u32; values.len()];
     for (cluster, case) in ratings.cases_by_cluster() {
-        let span = ratings.spans[case as usize].clone();
+        let span = &ratings.spans[case as usize];
         let (codes, share) = (&ratings.value[span.clone()], (span.len() as f64 - 1.0).recip());
-        codes.iter().for_each(|&code| seen[code as usize] += 1);
+        for &code in codes {
+            seen[code as usize] += 1;
+        }
         let total: f64 = codes.iter().map(|&code| values[code as usize]).sum();
-        for (&rater, &code) in ratings.rater.codes()[span].iter().zip(codes) {
+        for (rater, code) in ratings.rated(span) {
             let (tally, score) = (&mut tallies[rater as usize], values[code as usize]);
-            if tally.open.0 != cluster {
-                tally.close(cluster);
+            if tally.cluster != cluster {
+                tally.close();
+                tally.cluster = cluster;
             }
             tally.scores.add(score, 0.0);
-            tally.add(0, score);
+            tally.score.add(score);
             if codes.len() > 1 {
                 let rest = (total - score) * share;
                 tally.with_rest.add(score, rest);
-                tally.add(1, rest - score);
-                tally.add(2, f64::from(seen[code as usize] - 1) * share);
+                tally.shortfall.add(rest - score);
+                tally.matches.add(f64::from(seen[code as usize] - 1) * share);
             }
         }
-        codes.iter().for_each(|&code| seen[code as usize] = 0);
+        for &code in codes {
+            seen[code as usize] = 0;
+        }
     }
-    tallies.iter_mut().for_each(|tally| tally.close(0));
+    for tally in &mut tallies {
+        tally.close();
+    }
     tallies
 }
 
@@ -107,7 +139,7 @@ pub(crate) fn estimate(
     sets: &Multisets,
     level: Level,
     confidence: Confidence,
-) -> Result<Vec<RaterSummary>, Error> {
+) -> Result<IndexMap<String, RaterSummary>, Error> {
     let (tallies, cronbach) = rayon::join(|| tallies(ratings), || cronbach::if_dropped(ratings));
     let (scale, has_distances) = (ratings.scale, ratings.has_distances(level));
     let numeric =
@@ -119,81 +151,90 @@ pub(crate) fn estimate(
     };
     let inflation = heavy_tails(ratings, &tallies);
     let summary = |((tally, cronbach_without), inflation): ((&Tally, Estimate), f64)| {
+        control::checkpoint();
         let in_units =
             |mean: &Mean, origin: f64| mean.estimate(confidence).rescaled(origin, scale.unit);
         RaterSummary {
             ratings: tally.scores.count() as usize,
-            mean: numeric(in_units(&tally.means[0], scale.origin)),
+            mean: numeric(in_units(&tally.score.closed, scale.origin)),
             spread: numeric(Estimate::or_undefined(
                 scale.unit * tally.scores.variances()[0].sqrt(),
                 "it gave one rating",
             )),
-            severity: numeric(in_units(&tally.means[1], 0.0).or_reason(ALONE)),
+            severity: numeric(in_units(&tally.shortfall.closed, 0.0).or_reason(ALONE)),
             correlation: numeric(correlation(
                 &tally.with_rest,
-                tally.means[1].units(),
+                tally.shortfall.closed.units(),
                 inflation,
                 confidence,
             )),
-            agreement: tally.means[2].proportion(confidence).or_reason(ALONE),
+            agreement: tally.matches.closed.proportion(confidence).or_reason(ALONE),
             alpha_without: Estimate::undefined(not_found),
             cronbach_without: numeric(cronbach_without),
         }
     };
-    let mut summaries: Vec<RaterSummary> =
-        tallies.par_iter().zip(cronbach).zip(inflation).with_min_len(64).map(summary).collect();
+    let mut summaries: Vec<RaterSummary> = tallies
+        .par_iter()
+        .zip(cronbach)
+        .zip(inflation)
+        .with_min_len(RATERS_PER_TASK)
+        .map(summary)
+        .collect();
 
-    let mut suspects: Vec<usize> = (0..summaries.len()).filter(|_| ratings.raters() > 2).collect();
+    if ratings.raters() > 2 {
+        add_alphas_without(&mut summaries, ratings, sets, level)?;
+    }
+    Ok(ratings.rater.keyed(summaries))
+}
+
+/// Finds alpha without each of the raters who agree least.
+fn add_alphas_without(
+    summaries: &mut [RaterSummary],
+    ratings: &Ratings,
+    sets: &Multisets,
+    level: Level,
+) -> Result<(), Error> {
     let closeness = |rater: usize| {
-        if has_distances { &summaries[rater].correlation } else { &summaries[rater].agreement }
-            .value
-            .unwrap_or(0.0)
+        let RaterSummary { correlation, agreement, .. } = &summaries[rater];
+        let closeness = if ratings.has_distances(level) { correlation } else { agreement };
+        closeness.value.unwrap_or(0.0)
     };
+    let mut suspects: Vec<usize> = (0..summaries.len()).collect();
     suspects.sort_by(|&a, &b| closeness(a).total_cmp(&closeness(b)));
-    suspects.truncate((RECOMPUTED_SCORES / sets.size()).max(5));
+    suspects.truncate((RECOMPUTED_SCORES / sets.size()).max(FEWEST_RECOMPUTED));
     let groups = ratings.rater.groups();
     let rows: Vec<&[u32]> = groups.iter().collect();
-    let alphas: Vec<_> = suspects
-        .par_iter()
-        .map(|&rater| alpha::without(ratings, sets, level, rows[rater]))
-        .collect::<Result<_, _>>()?;
-    suspects
-        .into_iter()
-        .zip(alphas)
-        .for_each(|(rater, alpha)| summaries[rater].alpha_without = alpha);
-    Ok(summaries)
+    let without = |&rater: &usize| {
+        control::checkpoint();
+        alpha::without(ratings, sets, level, rows[rater])
+    };
+    let alphas: Vec<Estimate> = suspects.par_iter().map(without).collect::<Result<_, _>>()?;
+    for (rater, alpha) in suspects.into_iter().zip(alphas) {
+        summaries[rater].alpha_without = alpha;
+    }
+    Ok(())
 }
 
 /// For each rater, how much more its correlation with the rest varies than with normal scores.
 fn heavy_tails(ratings: &Ratings, tallies: &[Tally]) -> Vec<f64> {
+    /// A sample of this many of a rater's ratings shows its tails well enough.
     const AMPLE_RATINGS: usize = 5000;
     let (values, mut sums) = (ratings.standard_values(), vec![(0.0, 0.0); tallies.len()]);
-    let moments: Vec<_> = tallies
-        .iter()
-        .map(|Tally { with_rest, .. }| {
-            (with_rest.means(), with_rest.variances().map(f64::sqrt), with_rest.correlation())
-        })
-        .collect();
-    for span in ratings
-        .spans
-        .iter()
-        .step_by(1 + ratings.value.len() / (AMPLE_RATINGS * tallies.len()))
-        .filter(|span| span.len() > 1)
-    {
-        let scores = ratings.value[span.clone()].iter().map(|&code| values[code as usize]);
-        let total: f64 = scores.clone().sum();
-        for (&rater, score) in ratings.rater.codes()[span.clone()].iter().zip(scores) {
-            let ((means, spreads, r), (count, squares)) =
-                (moments[rater as usize], &mut sums[rater as usize]);
-            let (own, rest) = (
-                (score - means[0]) / spreads[0],
-                ((total - score) / (span.len() - 1) as f64 - means[1]) / spreads[1],
-            );
-            (*count, *squares) = (
-                *count + 1.0,
-                *squares
-                    + ((own * rest - r / 2.0 * (own * own + rest * rest)) / (1.0 - r * r)).powi(2),
-            );
+    let moments = |Tally { with_rest, .. }: &Tally| {
+        (with_rest.means(), with_rest.variances().map(f64::sqrt), with_rest.correlation())
+    };
+    let moments: Vec<_> = tallies.iter().map(moments).collect();
+    let step = 1 + ratings.value.len() / (AMPLE_RATINGS * tallies.len());
+    for span in ratings.spans.iter().step_by(step).filter(|span| span.len() > 1) {
+        let total: f64 = ratings.rated(span).map(|(_, code)| values[code as usize]).sum();
+        for (rater, code) in ratings.rated(span) {
+            let (score, (means, spreads, r)) = (values[code as usize], moments[rater as usize]);
+            let own = (score - means[0]) / spreads[0];
+            let rest = ((total - score) / (span.len() - 1) as f64 - means[1]) / spreads[1];
+            let influence = (own * rest - r / 2.0 * (own * own + rest * rest)) / (1.0 - r * r);
+            let (count, squares) = &mut sums[rater as usize];
+            *count += 1.0;
+            *squares += influence.powi(2);
         }
     }
     sums.into_iter()
@@ -204,14 +245,10 @@ fn heavy_tails(ratings: &Ratings, tallies: &[Tally]) -> Vec<f64> {
 
 /// With Fisher's interval, counting each cluster once.
 fn correlation(pairs: &Pairs, units: f64, inflation: f64, confidence: Confidence) -> Estimate {
-    let (r, margin) = (
-        pairs.correlation(),
-        t_quantile(1.0 - confidence.tail(), units - 1.0)
-            * (inflation / (units - 3.0).max(0.0)).sqrt(),
-    );
+    let margin = t_quantile(1.0 - confidence.tail(), units - 1.0)
+        * (inflation / (units - 3.0).max(0.0)).sqrt();
     let reason =
         if pairs.count() > 1.0 { "its scores, or the others', do not vary" } else { ALONE };
-    Estimate::or_undefined(r, reason)
-        .with_interval(((r.atanh() - margin).tanh(), (r.atanh() + margin).tanh()), "Fisher's z")
+    with_fisher_interval(Estimate::or_undefined(pairs.correlation(), reason), margin)
         .covering_value()
 }

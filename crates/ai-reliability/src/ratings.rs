@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use ai_core::{Factor, Scale};
+use ai_core::{Factor, Scale, same_lengths};
 
 use crate::{Error, Level};
 
@@ -11,6 +11,8 @@ pub struct Ratings {
     pub(crate) case: Factor,
     pub(crate) rater: Factor,
     pub(crate) value: Vec<u32>,
+    /// The row that each rating was given in.
+    given_row: Vec<u32>,
     /// The distinct scores, ascending.
     pub(crate) values: Vec<f64>,
     pub(crate) scale: Scale,
@@ -21,17 +23,15 @@ pub struct Ratings {
 }
 
 impl Ratings {
-    /// Ratings from three parallel columns. Leave missing scores out.
+    /// Ratings from three parallel columns. Leave missing scores out. Results name cases and raters
+    /// by the labels of these factors.
     ///
     /// # Errors
     ///
-    /// Fails if a score is not finite, if a rater scored a case twice, or if fewer than two cases
-    /// were scored more than once.
+    /// Fails if the columns differ in length, if a score is not finite, if a rater scored a case
+    /// twice, or if fewer than two cases were scored more than once.
     pub fn new(case: &Factor, rater: &Factor, scores: &[f64]) -> Result<Self, Error> {
-        if let Some(rows) = [case.len(), rater.len()].into_iter().find(|&rows| rows != scores.len())
-        {
-            return Err(Error::Length(rows, scores.len()));
-        }
+        same_lengths(scores.len(), [case.len(), rater.len()])?;
         let scale = Scale::of(scores)?;
         let (cell, (value, values)) =
             rayon::join(|| case.cross(rater), || Factor::from_numbers(scores));
@@ -48,44 +48,49 @@ impl Ratings {
         if comparable < 2 {
             return Err(Error::TooFewCases(comparable));
         }
-        let sorted = |factor: &Factor| cell.arrange(factor.codes().iter().copied());
-        let ((case, rater), value) = rayon::join(
-            || {
-                rayon::join(
-                    || Factor::from_codes(sorted(case)),
-                    || Factor::from_codes(sorted(rater)),
-                )
-            },
-            || sorted(&value),
-        );
-        Ok(Self { case, rater, value, values, scale, spans, cluster: None })
+        let (given_row, value) =
+            rayon::join(|| cell.first_rows(), || cell.arrange(value.codes().iter().copied()));
+        let (case, rater) = rayon::join(|| case.take(&given_row), || rater.take(&given_row));
+        Ok(Self { case, rater, value, given_row, values, scale, spans, cluster: None })
     }
 
-    /// Like [`Ratings::new`], for cases that were sampled in clusters, such as summaries of one
-    /// document. Intervals then treat the clusters as the independent units.
+    /// The unit that each score's case was sampled in, such as the document that was summarised.
+    /// Intervals then treat the clusters as the independent units.
+    ///
+    /// ```
+    /// use ai_reliability::{Factor, Ratings};
+    ///
+    /// let summary = Factor::from_labels(["a1", "a1", "a2", "a2", "b1", "b1"]);
+    /// let rater = Factor::from_labels(["al", "bo", "al", "bo", "al", "bo"]);
+    /// let document = Factor::from_labels(["a", "a", "a", "a", "b", "b"]);
+    /// let ratings = Ratings::new(&summary, &rater, &[1., 2., 2., 2., 5., 4.])?.clusters(&document)?;
+    /// assert_eq!(ratings.cases(), 3);
+    /// # Ok::<(), ai_reliability::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
-    /// Also fails if a case lies in two clusters.
-    pub fn clustered(
-        case: &Factor,
-        rater: &Factor,
-        scores: &[f64],
-        cluster: &Factor,
-    ) -> Result<Self, Error> {
-        if cluster.len() != scores.len() {
-            return Err(Error::Length(cluster.len(), scores.len()));
+    /// Fails unless there is one for each score, or if a case lies in two clusters.
+    pub fn clusters<'a>(self, cluster: impl Into<Option<&'a Factor>>) -> Result<Self, Error> {
+        let Some(cluster) = cluster.into() else { return Ok(Self { cluster: None, ..self }) };
+        same_lengths(self.value.len(), [cluster.len()])?;
+        let of_row = |row: u32| cluster.codes()[row as usize];
+        let mut of_case = Vec::with_capacity(self.cases());
+        for span in &self.spans {
+            let rows = &self.given_row[span.clone()];
+            let own = of_row(rows[0]);
+            if let Some(&other) = rows[1..].iter().find(|&&row| of_row(row) != own) {
+                let (first, second) = (rows[0].min(other) as usize, rows[0].max(other) as usize);
+                return Err(Error::SplitCase { first, second });
+            }
+            of_case.push(own);
         }
-        let ratings = Self::new(case, rater, scores)?;
-        let cluster = case
-            .parents_in(cluster)
-            .map_err(|(first, second)| Error::SplitCase { first, second })?;
-        let cluster =
-            Some(Factor::from_codes(cluster)).filter(|cluster| cluster.levels() < cluster.len());
-        Ok(Self { cluster, ..ratings })
+        let groups_cases = cluster.levels() < self.cases();
+        Ok(Self { cluster: groups_cases.then(|| Factor::from_codes(of_case)), ..self })
     }
 
-    /// Ratings from a row for each case and a column for each rater, with NaN for a gap.
+    /// Ratings from a row for each case and a column for each rater, with NaN for a gap. Both are
+    /// labelled by their positions, from `0`.
     ///
     /// # Errors
     ///
@@ -100,7 +105,7 @@ impl Ratings {
                 scores.push(score);
             }
         }
-        Self::new(&Factor::from_codes(cases), &Factor::from_codes(raters), &scores)
+        Self::new(&by_position(cases), &by_position(raters), &scores)
     }
 
     /// The number of cases.
@@ -116,6 +121,30 @@ impl Ratings {
     /// Whether every rater scored every case.
     pub fn is_complete(&self) -> bool {
         self.value.len() == self.cases() * self.raters()
+    }
+
+    /// The same ratings as 1 from `cutpoint` up, and 0 below it. The scale stays that of the scores.
+    pub(crate) fn decisions(&self, cutpoint: f64) -> Self {
+        let failing = self.values.partition_point(|&value| value < cutpoint) as u32;
+        Self {
+            case: self.case.clone(),
+            rater: self.rater.clone(),
+            value: self.value.iter().map(|&code| u32::from(code >= failing)).collect(),
+            given_row: self.given_row.clone(),
+            values: vec![0.0, 1.0],
+            scale: self.scale,
+            spans: self.spans.clone(),
+            cluster: self.cluster.clone(),
+        }
+    }
+
+    /// The rater and the value of each rating in a span.
+    #[inline]
+    pub(crate) fn rated(&self, span: &Range<usize>) -> impl Iterator<Item = (u32, u32)> {
+        self.rater.codes()[span.clone()]
+            .iter()
+            .copied()
+            .zip(self.value[span.clone()].iter().copied())
     }
 
     /// Whether scores can be subtracted. With two categories, any coding gives the same answers.
@@ -155,10 +184,16 @@ impl Ratings {
                 };
                 Factor::from_keys(self.spans.iter().map(key).collect::<Vec<u64>>().into_iter())
             }
-            None => Factor::from_labels(self.spans.iter().map(of_case)),
+            None => Factor::from_values(self.spans.iter().map(of_case)),
         };
         let distinct =
             pattern.first_rows().iter().map(|&case| of_case(&self.spans[case as usize])).collect();
         (pattern, distinct)
     }
+}
+
+/// A factor labelled by `positions`, even if an empty row or column leaves one out.
+fn by_position(positions: Vec<u32>) -> Factor {
+    let numbered = Factor::from_codes(positions.clone());
+    if numbered.codes() == positions { numbered } else { Factor::from_labels(positions) }
 }

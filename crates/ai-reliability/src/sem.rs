@@ -1,11 +1,15 @@
 use ai_core::{Estimate, Inference};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Ratings;
 use crate::multisets::{Multisets, Spread};
 
+const MOST_BINS: usize = 100;
+/// A mean this far above an edge, in standard units, is on it but for rounding, and belongs below.
+const ROUNDING: f64 = 1e-12;
+
 /// The error of measurement among cases whose mean score lies in one range.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SemBin {
     /// The range is above this; the first bin includes it.
@@ -21,7 +25,7 @@ pub struct SemBin {
 /// Estimates the conditional standard error of measurement in `bins` equal ranges of the cases'
 /// mean scores, up to 100. Empty ranges and cases with one score are left out.
 pub fn conditional_sem(ratings: &Ratings, bins: usize, inference: &Inference) -> Vec<SemBin> {
-    estimate(ratings, &Multisets::new(ratings), bins.clamp(1, 100), inference)
+    estimate(ratings, &Multisets::new(ratings), bins.clamp(1, MOST_BINS), inference)
 }
 
 pub(crate) fn estimate(
@@ -32,13 +36,14 @@ pub(crate) fn estimate(
 ) -> Vec<SemBin> {
     let values = ratings.standard_values();
     let spreads: Vec<Spread> = sets.iter().map(|codes| Spread::of(codes, &values)).collect();
-    let means = spreads.iter().filter(|spread| spread.size > 0.0).map(|spread| spread.mean);
-    let (least, most) = means.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), mean| {
-        (least.min(mean), most.max(mean))
-    });
+    let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+    for spread in spreads.iter().filter(|spread| spread.size > 0.0) {
+        least = least.min(spread.mean);
+        most = most.max(spread.mean);
+    }
     let edge = |bin: usize| least + (most - least) * bin as f64 / bins as f64;
-    // A mean that is on an edge but for rounding belongs below it.
-    let bin_of = |spread: &Spread| (1..bins).filter(|&bin| spread.mean > edge(bin) + 1e-12).count();
+    let bin_of =
+        |spread: &Spread| (1..bins).filter(|&bin| spread.mean > edge(bin) + ROUNDING).count();
 
     let add = |set: usize, times: f64, sums: &mut [f64]| {
         let (spread, at) = (&spreads[set], 2 * bin_of(&spreads[set]));
@@ -50,11 +55,11 @@ pub(crate) fn estimate(
     };
     let replicates = sets.bootstrap.run_on_sums(inference, 2 * bins, add, errors);
     let mut cases = vec![0.0; bins];
-    spreads
-        .iter()
-        .zip(sets.bootstrap.observed())
-        .filter(|(spread, _)| spread.size > 0.0)
-        .for_each(|(spread, count)| cases[bin_of(spread)] += count);
+    for (spread, count) in spreads.iter().zip(sets.bootstrap.observed()) {
+        if spread.size > 0.0 {
+            cases[bin_of(spread)] += count;
+        }
+    }
     let bin = |bin: usize| SemBin {
         low: ratings.scale.restore(edge(bin)),
         high: ratings.scale.restore(edge(bin + 1)),

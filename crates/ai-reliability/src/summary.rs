@@ -1,10 +1,11 @@
 use ai_core::{Caveat, Estimate, Inference};
-use serde::Serialize;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use crate::chance::{self, NO_ORDER};
 use crate::multisets::Multisets;
 use crate::{
-    ChanceCorrected, CohenKappa, DecisionConsistency, DisputedCase, Error, Icc, Level,
+    ChanceCorrected, CohenKappa, DecisionConsistency, DisputedCase, Error, Icc, Level, Profile,
     RaterSummary, Ratings, SemBin,
 };
 use crate::{alpha, cohen_kappa, cronbach, decision_consistency, disputed, icc, raters, sem};
@@ -17,9 +18,13 @@ const TARGET: f64 = 0.8;
 const DOMINANT_SHARE: f64 = 0.8;
 /// Below this many independent units, a bootstrap interval is rough.
 const FEW_UNITS: usize = 20;
+/// It is rough too with less than this percentage of usable resamples.
+const AMPLE_USABLE_PERCENT: usize = 90;
+/// A number of raters this far above a whole number is so only by rounding.
+const ROUNDING: f64 = 1e-9;
 
 /// Every measure of agreement that suits the ratings.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reliability {
     /// The number of cases.
@@ -42,21 +47,19 @@ pub struct Reliability {
     #[serde(flatten)]
     pub chance_corrected: ChanceCorrected,
     /// Cohen's kappa, if there are two raters.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cohen_kappa: Option<CohenKappa>,
     /// The error of measurement along the scale.
     pub conditional_sem: Vec<SemBin>,
     /// The consistency of passing, if a cut point was given.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decision_consistency: Option<DecisionConsistency>,
-    /// Each rater, in the order of their levels.
-    #[serde(skip)]
-    pub by_rater: Vec<RaterSummary>,
+    /// Each rater against the others.
+    pub by_rater: IndexMap<String, RaterSummary>,
     /// The busiest raters side by side.
-    #[serde(skip)]
-    pub profile: crate::Profile,
+    #[serde(default)]
+    pub profile: Profile,
     /// The ten cases with most disagreement.
-    #[serde(skip)]
     pub disputed: Vec<DisputedCase>,
     /// Reasons to read the estimates with care.
     pub caveats: Vec<Caveat>,
@@ -65,15 +68,31 @@ pub struct Reliability {
 /// Computes every measure of agreement that suits the ratings at this `level`, and with a
 /// `cutpoint` the consistency of passing at it.
 ///
+/// ```
+/// use ai_reliability::{Factor, Inference, Level, Ratings, reliability};
+///
+/// let case = Factor::from_labels(["q1", "q1", "q2", "q2", "q3", "q3"]);
+/// let rater = Factor::from_labels(["al", "bo", "al", "bo", "al", "bo"]);
+/// let ratings = Ratings::new(&case, &rater, &[1., 1., 2., 5., 4., 4.])?;
+/// let found = reliability(&ratings, Level::Ordinal, None, &Inference::default())?;
+/// assert_eq!((found.by_rater["al"].severity.value, &*found.disputed[0].case), (Some(1.0), "q2"));
+/// # Ok::<(), ai_reliability::Error>(())
+/// ```
+///
 /// # Errors
 ///
-/// Fails at the ratio level if a score is negative.
+/// Fails at the ratio level if a score is negative, or if the cut point is not finite.
 pub fn reliability(
     ratings: &Ratings,
     level: Level,
     cutpoint: Option<f64>,
     inference: &Inference,
 ) -> Result<Reliability, Error> {
+    if cutpoint.is_some_and(|cutpoint| !cutpoint.is_finite()) {
+        return Err(Error::Invalid(
+            "the cut point must be a finite number, in the units of the scores",
+        ));
+    }
     let has_distances = ratings.has_distances(level);
     let by_rater_order = || match has_distances {
         true if ratings.is_complete() => icc::with_cronbach(ratings, inference),
@@ -142,7 +161,7 @@ impl Reliability {
 fn raters_needed(single: &Estimate) -> Estimate {
     let needed = |icc: Option<f64>| {
         icc.filter(|&icc| icc > 0.0).map_or(f64::NAN, |icc| {
-            (TARGET / (1.0 - TARGET) * (1.0 - icc) / icc - 1e-9).ceil().max(1.0)
+            (TARGET / (1.0 - TARGET) * (1.0 - icc) / icc - ROUNDING).ceil().max(1.0)
         })
     };
     let reason = single
@@ -176,7 +195,8 @@ fn caveats(ratings: &Ratings, found: &Reliability) -> Vec<Caveat> {
     }
     if found.has_dominant_label() {
         let message = format!(
-            "One label takes {:.0}% of the ratings, so chance agreement is high and alpha is harsh. Read it beside raw agreement and AC1.",
+            "One label takes {:.0}% of the ratings, so chance agreement is high and alpha is harsh. \
+             Read it beside raw agreement and AC1.",
             100.0 * found.chance_corrected.dominant_share
         );
         caveats.push(Caveat::new("dominant_label", message));
@@ -189,7 +209,7 @@ fn caveats(ratings: &Ratings, found: &Reliability) -> Vec<Caveat> {
         caveats.push(Caveat::new("cronbach_complete_cases", message));
     }
     let (usable, resamples) = (icc.bootstrap.usable, icc.bootstrap.resamples);
-    if icc.single.value.is_some() && 10 * usable < 9 * resamples {
+    if icc.single.value.is_some() && 100 * usable < AMPLE_USABLE_PERCENT * resamples {
         let message = format!(
             "Only {usable} of {resamples} resamples had any variance, so the bootstrap intervals are rough."
         );

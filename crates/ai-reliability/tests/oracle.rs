@@ -109,14 +109,15 @@ fn kappas_and_gwets_coefficients_match_irrcac() {
             ("gwet_ac1", &chance.gwet_ac1),
             ("gwet_ac2", &chance.gwet_ac2),
         ];
-        all.into_iter()
-            .for_each(|(name, estimate)| assert_close(estimate.value, &wanted[name], 1e-10, &case));
+        for (name, estimate) in all {
+            assert_close(estimate.value, &wanted[name], 1e-10, &case);
+        }
         if let Some(kappa) = &found.cohen_kappa {
-            let forms =
-                [&kappa.unweighted, &kappa.linear, &kappa.quadratic].into_iter().enumerate();
-            forms.for_each(|(index, form)| {
-                assert_close(form.value, &wanted["cohen_kappa"][index], 1e-10, &case)
-            });
+            for (index, form) in
+                [&kappa.unweighted, &kappa.linear, &kappa.quadratic].into_iter().enumerate()
+            {
+                assert_close(form.value, &wanted["cohen_kappa"][index], 1e-10, &case);
+            }
             pairs += 1;
         }
     }
@@ -130,7 +131,7 @@ fn cronbachs_alpha_decisions_and_conditional_errors_match_r() {
             (&case["psych"], &found.decision_consistency.as_ref().unwrap().consistency);
         let cronbach: Vec<Option<f64>> = [found.cronbach_alpha.value]
             .into_iter()
-            .chain(found.by_rater.iter().map(|rater| rater.cronbach_without.value))
+            .chain(found.by_rater.values().map(|rater| rater.cronbach_without.value))
             .collect();
         let errors: Vec<Option<f64>> =
             found.conditional_sem.iter().map(|bin| bin.sem.value).collect();
@@ -143,10 +144,9 @@ fn cronbachs_alpha_decisions_and_conditional_errors_match_r() {
                 .as_array()
                 .cloned()
                 .unwrap_or_else(|| wanted.get(name).cloned().into_iter().collect());
-            wanted
-                .iter()
-                .enumerate()
-                .for_each(|(index, wanted)| assert_close(values[index], wanted, 1e-10, &case));
+            for (index, wanted) in wanted.iter().enumerate() {
+                assert_close(values[index], wanted, 1e-10, &case);
+            }
         }
     }
 }
@@ -154,19 +154,19 @@ fn cronbachs_alpha_decisions_and_conditional_errors_match_r() {
 #[test]
 fn the_table_of_raters_matches_pandas_and_krippendorff() {
     for (found, case) in summaries() {
-        for (rater, wanted) in found.by_rater.iter().zip(case["raters"].as_array().unwrap()) {
+        for (rater, wanted) in found.by_rater.values().zip(case["raters"].as_array().unwrap()) {
             let severity = [rater.severity.value, rater.severity.lower, rater.severity.upper];
-            severity.into_iter().enumerate().for_each(|(index, figure)| {
-                assert_close(figure, &wanted["severity"][index], 1e-9, &case)
-            });
+            for (index, figure) in severity.into_iter().enumerate() {
+                assert_close(figure, &wanted["severity"][index], 1e-9, &case);
+            }
             let others = [
                 ("spread", &rater.spread),
                 ("correlation", &rater.correlation),
                 ("alpha_without", &rater.alpha_without),
             ];
-            others.into_iter().for_each(|(name, estimate)| {
-                assert_close(estimate.value, &wanted[name], 1e-10, &case)
-            });
+            for (name, estimate) in others {
+                assert_close(estimate.value, &wanted[name], 1e-10, &case);
+            }
         }
     }
 }

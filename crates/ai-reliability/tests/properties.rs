@@ -1,8 +1,8 @@
 //! What must hold on any panel, and on the panels where other tools print nonsense.
 
 use ai_reliability::{
-    Error, Factor, Inference, Level, Ratings, Reliability, RepeatedRatings, icc, reliability,
-    stability,
+    Error, Factor, Inference, Level, Panel, Ratings, Reliability, RepeatedRatings, icc, judges,
+    reliability, stability,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -31,15 +31,48 @@ fn close(a: Option<f64>, b: Option<f64>) -> bool {
     a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() < 1e-6)
 }
 
+/// Reads a result back from inside another, as a report holds it.
+#[track_caller]
+fn assert_round_trip<
+    T: std::fmt::Debug + PartialEq + serde::Serialize + serde::de::DeserializeOwned,
+>(
+    found: T,
+) {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Flattened<T> {
+        #[serde(flatten)]
+        found: T,
+    }
+    let written = Flattened { found };
+    let json = serde_json::to_string(&written).unwrap();
+    assert_eq!(serde_json::from_str::<Flattened<T>>(&json).unwrap(), written);
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn results_are_read_back_from_their_json(rows in panels(), level in levels()) {
+        let Ok(found) = analyse(&rows, level) else { return Ok(()) };
+        let person = found.by_rater.keys().next().unwrap().clone();
+        assert_round_trip(found);
+        let (ratings, inference) = (Ratings::from_rows(&rows).unwrap(), Inference::new(0.95, 100, 0).unwrap());
+        assert_round_trip(judges(&Panel::new(&ratings, &[&person], level), &inference).unwrap());
+    }
 
     #[test]
     fn coefficients_are_at_most_one_and_inside_their_intervals(rows in panels(), level in levels()) {
         let Ok(found) = analyse(&rows, level) else { return Ok(()) };
         prop_assert!(!format!("{found:?}").contains("NaN"), "{found:?}");
-let chance = &found.chance_corrected;
-for estimate in [&found.cronbach_alpha, &chance.fleiss_kappa, &chance.gwet_ac1, &chance.gwet_ac2, &found.alpha, &found.icc.single, &found.icc.average, &found.icc.bootstrap.forms.single] {
+        let (chance, icc) = (&found.chance_corrected, &found.icc);
+        let kappas = [&chance.fleiss_kappa, &chance.gwet_ac1, &chance.gwet_ac2];
+        let iccs = [&icc.single, &icc.average, &icc.bootstrap.forms.single];
+        for estimate in [&found.cronbach_alpha, &found.alpha].into_iter().chain(kappas).chain(iccs) {
             let figures = [estimate.lower, estimate.value, estimate.upper, Some(1.0 + 1e-12)];
             prop_assert!(figures.into_iter().flatten().is_sorted(), "{estimate:?}");
             prop_assert_eq!(estimate.value.is_none(), estimate.undefined.is_some());
@@ -61,7 +94,8 @@ for estimate in [&found.cronbach_alpha, &chance.fleiss_kappa, &chance.gwet_ac1, 
         for change in [|score| score + 1e14, |score| score * 1e-70] {
             let changed: Vec<Vec<f64>> = rows.iter().map(|row| row.iter().copied().map(change).collect()).collect();
             let again = analyse(&changed, Level::Interval).unwrap();
-            prop_assert!(close(found.alpha.value, again.alpha.value) && close(found.icc.single.value, again.icc.single.value));
+            prop_assert!(close(found.alpha.value, again.alpha.value));
+            prop_assert!(close(found.icc.single.value, again.icc.single.value));
         }
     }
 }
@@ -112,11 +146,8 @@ fn copies_of_a_case_in_one_cluster_do_not_narrow_the_interval() {
                 rows.clone().map(|(case, rater)| [case, rater, case / copies][part]),
             )
         });
-        let ratings = if clustered {
-            Ratings::clustered(&case, &rater, &scores, &cluster)
-        } else {
-            Ratings::new(&case, &rater, &scores)
-        };
+        let ratings =
+            Ratings::new(&case, &rater, &scores).unwrap().clusters(clustered.then_some(&cluster));
         let (lower, upper) =
             reliability(&ratings.unwrap(), Level::Interval, None, &Inference::default())
                 .unwrap()
@@ -159,16 +190,17 @@ fn judges_can_be_stable_and_still_disagree() {
         })
         .collect();
     let found = stability(
-        RepeatedRatings { case: &case, judge: &judge, run: &run, cluster: &case, scores: &scores },
+        RepeatedRatings::new(&case, &judge, &run, &scores),
         Level::Interval,
         &Inference::default(),
     )
     .unwrap();
-    assert_eq!(found.by_judge[0].value, Some(1.0));
+    assert_eq!(found.by_judge["0"].value, Some(1.0));
     assert!(
-        (0.8..0.95).contains(&found.by_judge[1].value.unwrap())
+        (0.8..0.95).contains(&found.by_judge["1"].value.unwrap())
             && found.between_judge_means.value < Some(0.3)
     );
+    assert_round_trip(found);
 }
 
 #[test]
@@ -190,4 +222,29 @@ fn a_large_crowd_gets_its_icc_from_moments() {
     let (lower, upper) = found.single.interval().unwrap();
     assert_eq!(found.estimator, ai_reliability::Estimator::Moments);
     assert!(lower < 4.0 / 6.0 && 4.0 / 6.0 < upper && upper - lower < 0.06, "{}", found.single);
+}
+
+#[test]
+fn a_row_or_column_without_scores_shifts_no_label() {
+    let gap = f64::NAN;
+    let rows = [vec![gap; 3], vec![1., gap, 1.], vec![2., gap, 5.], vec![3., gap, 3.]];
+    let found = analyse(&rows, Level::Interval).unwrap();
+    assert_eq!(found.profile.raters, ["0", "2"]);
+    assert_eq!((&*found.disputed[0].case, found.disputed[0].scores["2"]), ("2", 5.0));
+}
+
+#[test]
+fn a_case_in_two_clusters_is_refused_by_its_rows() {
+    let (case, rater) = (Factor::from_labels([2, 1, 1, 2]), Factor::from_labels([2, 2, 1, 1]));
+    let ratings = Ratings::new(&case, &rater, &[1., 2., 3., 4.]).unwrap();
+    let split = ratings.clone().clusters(&Factor::from_labels(["a", "b", "b", "c"]));
+    assert_eq!(split.unwrap_err(), Error::SplitCase { first: 0, second: 3 });
+    assert!(matches!(ratings.clusters(&Factor::constant(3)), Err(Error::Lengths(_))));
+}
+
+#[test]
+fn a_cut_point_that_is_not_finite_is_refused() {
+    let ratings = Ratings::from_rows(&[[1., 2.], [3., 3.]]).unwrap();
+    let found = reliability(&ratings, Level::Interval, Some(f64::NAN), &Inference::default());
+    assert!(matches!(found, Err(Error::Invalid(_))));
 }

@@ -4,7 +4,7 @@ mod ratio;
 
 use std::fmt;
 
-use ai_core::{Estimate, Factor, Inference};
+use ai_core::{Estimate, Factor, Inference, control};
 use serde::{Deserialize, Serialize};
 
 use self::ratio::RatioMetric;
@@ -12,9 +12,13 @@ use crate::chance::NO_VARIETY;
 use crate::multisets::{Multisets, Spread};
 use crate::{Error, Ratings};
 
+/// What a subtraction leaves of a sum of squares, below this share, is only rounding.
+const CANCELLATION: f64 = 1e-13;
+
 /// What the difference between two scores means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Level {
     /// Categories: any two differ equally.
     Nominal,
@@ -174,7 +178,10 @@ impl<'a> Metric<'a> {
                 return Err(Error::NegativeRatio(ratings.values[0]));
             }
             Level::Ratio => Kind::Ratio(
-                per_unit(&|unit| ratio::within(unit, &ratings.values)),
+                per_unit(&|unit| {
+                    control::checkpoint();
+                    ratio::within(unit, &ratings.values)
+                }),
                 RatioMetric::new(&ratings.values),
             ),
             Level::Interval => {
@@ -223,18 +230,24 @@ impl<'a> Metric<'a> {
     fn totals(&self, counts: &[f64]) -> Vec<f64> {
         let mut totals = vec![0.0; self.distinct];
         for (unit, count) in self.units.iter().zip(counts).filter(|(unit, _)| unit.len() > 1) {
-            unit.iter().for_each(|&code| totals[code as usize] += count);
+            for &code in *unit {
+                totals[code as usize] += count;
+            }
         }
         totals
     }
 }
 
-fn from_spreads<'a>(units: impl Iterator<Item = (Spread, &'a f64)>) -> f64 {
-    // Measuring from a mean that occurs keeps the sums exactly zero when all scores are equal.
-    let mut units = units.skip_while(|(unit, count)| unit.size * **count == 0.0).peekable();
-    let origin = units.peek().map_or(0.0, |(unit, _)| unit.mean);
+fn from_spreads<'a>(mut units: impl Iterator<Item = (Spread, &'a f64)>) -> f64 {
     let mut sums = [0.0; 4];
-    units.for_each(|(unit, &count)| add_spread(unit, origin, count, &mut sums));
+    // Measuring from a mean that occurs keeps the sums exactly zero when all scores are equal.
+    let Some((first, &count)) = units.find(|(unit, count)| unit.size * **count != 0.0) else {
+        return f64::NAN;
+    };
+    add_spread(first, first.mean, count, &mut sums);
+    for (unit, &count) in units {
+        add_spread(unit, first.mean, count, &mut sums);
+    }
     from_sums(&sums)
 }
 
@@ -248,13 +261,15 @@ fn add_spread(unit: Spread, origin: f64, times: f64, sums: &mut [f64]) {
         unit.squares + unit.size * offset * offset,
         unit.size * unit.variance(),
     ];
-    sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += times * part);
+    for (sum, part) in sums.iter_mut().zip(parts) {
+        *sum += times * part;
+    }
 }
 
 fn from_sums(sums: &[f64]) -> f64 {
     let (size, total, squares, observed) = (sums[0], sums[1], sums[2], sums[3]);
     let expected = size * squares - total * total;
-    if expected > 1e-13 * size * squares {
+    if expected > CANCELLATION * size * squares {
         1.0 - (size - 1.0) * observed / expected
     } else {
         f64::NAN

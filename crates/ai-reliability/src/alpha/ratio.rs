@@ -68,10 +68,9 @@ impl RatioMetric {
         let (zero, positive) = totals.split_at(self.zeros);
         let mut masses = vec![0.0; self.positions.len()];
         for ((first, weights), total) in self.shares.iter().zip(positive) {
-            masses[*first..]
-                .iter_mut()
-                .zip(weights)
-                .for_each(|(mass, weight)| *mass += total * weight);
+            for (mass, weight) in masses[*first..].iter_mut().zip(weights) {
+                *mass += total * weight;
+            }
         }
         let with_lower = |(index, mass): (usize, &f64)| {
             let lower = masses[..index].iter().zip(&self.positions);

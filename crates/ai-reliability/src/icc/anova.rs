@@ -1,13 +1,15 @@
 //! The two-way analysis of variance of a complete panel, for any count of each row pattern.
 
 use ai_core::Scale;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A standardised mean square below this is rounding error.
 const ROUNDING: f64 = 1e-28;
+/// So is what a subtraction leaves of a sum of squares, below this share.
+const CANCELLATION: f64 = 1e-13;
 
 /// The mean squares of the cases × raters table.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeanSquares {
     /// Between cases.
@@ -72,19 +74,23 @@ impl Rows {
             let scores = scores(row);
             let mean = ai_core::summary::mean(&scores);
             residuals.extend(scores.iter().map(|score| score - mean));
-            offsets
-                .iter_mut()
-                .zip(&scores)
-                .for_each(|(offset, score)| *offset += count * (score - mean));
+            for (offset, score) in offsets.iter_mut().zip(&scores) {
+                *offset += count * (score - mean);
+            }
             means.push(mean);
         }
-        offsets.iter_mut().for_each(|offset| *offset /= n);
-        residuals
-            .iter_mut()
-            .zip(offsets.iter().cycle())
-            .for_each(|(residual, offset)| *residual -= offset);
+        for offset in &mut offsets {
+            *offset /= n;
+        }
+        for row in residuals.chunks_mut(k) {
+            for (residual, offset) in row.iter_mut().zip(&offsets) {
+                *residual -= offset;
+            }
+        }
         let grand = means.iter().zip(counts).map(|(mean, count)| mean * count).sum::<f64>() / n;
-        means.iter_mut().for_each(|mean| *mean -= grand);
+        for mean in &mut means {
+            *mean -= grand;
+        }
         let residual_squares =
             residuals.chunks(k).map(|row| row.iter().map(|value| value * value).sum()).collect();
         Self { means, offsets, residuals, residual_squares }
@@ -97,10 +103,14 @@ impl Rows {
 
     pub fn add(&self, row: usize, times: f64, sums: &mut [f64]) {
         let (mean, k) = (self.means[row], self.offsets.len());
-        let parts = [1.0, mean, mean * mean, self.residual_squares[row]]
-            .into_iter()
-            .chain(self.residuals[row * k..][..k].iter().copied());
-        sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += times * part);
+        let parts = [1.0, mean, mean * mean, self.residual_squares[row]];
+        let (totals, shifts) = sums.split_at_mut(parts.len());
+        for (sum, part) in totals.iter_mut().zip(parts) {
+            *sum += times * part;
+        }
+        for (shift, residual) in shifts.iter_mut().zip(&self.residuals[row * k..][..k]) {
+            *shift += times * residual;
+        }
     }
 
     pub fn anova(&self, sums: &[f64]) -> Anova {
@@ -113,7 +123,7 @@ impl Rows {
             .sum();
         let absorbed = shifts.iter().map(|shift| shift * shift).sum::<f64>() / n;
         let square = |total: f64, less: f64, df: f64| {
-            if total - less > (1e-13 * total).max(ROUNDING * n * k) {
+            if total - less > (CANCELLATION * total).max(ROUNDING * n * k) {
                 (total - less) / df
             } else {
                 0.0

@@ -6,13 +6,15 @@ use ai_core::distribution::f_quantile;
 use super::IccPair;
 use super::anova::Anova;
 
+/// A denominator this small is zero but for rounding.
+const ROUNDING: f64 = 1e-12;
 pub(super) const NO_VARIANCE: &str = "the scores do not vary between or within cases";
 
 /// The reliability of a mean of `k` ratings. At or below −1/(k − 1) the formula has passed its
 /// pole, and would give a large positive number.
 pub(super) fn spearman_brown(single: f64, k: f64) -> f64 {
     let denominator = 1.0 + (k - 1.0) * single;
-    if denominator > 1e-12 { k * single / denominator } else { f64::NAN }
+    if denominator > ROUNDING { k * single / denominator } else { f64::NAN }
 }
 
 pub(super) fn with_average(single: Estimate, k: f64) -> IccPair {

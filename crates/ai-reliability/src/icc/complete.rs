@@ -15,11 +15,9 @@ pub(crate) fn with_cronbach(ratings: &Ratings, inference: &Inference) -> (Icc, E
     let bootstrap = Bootstrap::new(&pattern, ratings.cluster.as_ref());
     let rows = Rows::new(&distinct, &ratings.standard_values(), bootstrap.observed());
     let mut sums = vec![0.0; rows.width()];
-    bootstrap
-        .observed()
-        .iter()
-        .enumerate()
-        .for_each(|(row, &count)| rows.add(row, count, &mut sums));
+    for (row, &count) in bootstrap.observed().iter().enumerate() {
+        rows.add(row, count, &mut sums);
+    }
     let anova = rows.anova(&sums);
     let statistics = |sums: &[f64]| {
         let anova = rows.anova(sums);

@@ -2,7 +2,7 @@
 
 use ai_core::distribution::t_quantile;
 use ai_core::summary::variance;
-use ai_core::{Estimate, Inference};
+use ai_core::{Estimate, Inference, control};
 use rayon::prelude::*;
 
 use super::classical::with_average;
@@ -15,44 +15,59 @@ pub(super) const LEVELS: usize = 2000;
 /// The jackknife leaves out one of this many parts at a time.
 const PARTS: usize = 30;
 
-/// The count, sum and sum of squares of some scores.
 #[derive(Clone, Copy, Default)]
-struct Sums(f64, f64, f64);
+struct Sums {
+    count: f64,
+    total: f64,
+    squares: f64,
+}
 
 impl Sums {
     fn add(&mut self, score: f64) {
-        *self = Self(self.0 + 1.0, self.1 + score, self.2 + score * score);
+        self.count += 1.0;
+        self.total += score;
+        self.squares += score * score;
     }
 
-    /// The ordered pairs of two scores, and the total of their half squared differences.
-    fn pairs(self) -> [f64; 2] {
-        [self.0 * (self.0 - 1.0), self.0 * self.2 - self.1 * self.1]
+    /// The ordered pairs of two scores.
+    fn pairs(self) -> f64 {
+        self.count * (self.count - 1.0)
+    }
+
+    /// The total of their half squared differences.
+    fn differences(self) -> f64 {
+        self.count * self.squares - self.total * self.total
     }
 }
 
 /// One less the variance within a case over that between scores that share neither case nor rater.
 fn single(ratings: &Ratings, values: &[f64], keep: impl Fn(usize, usize) -> bool) -> f64 {
+    control::checkpoint();
     let (mut all, mut by_rater) = (Sums::default(), vec![Sums::default(); ratings.raters()]);
-    let (mut related, mut within, mut df) = ([0.0; 2], 0.0, 0.0);
-    let mut relate = |[pairs, total]: [f64; 2]| related = [related[0] + pairs, related[1] + total];
+    let (mut related_pairs, mut related_differences) = (0.0, 0.0);
+    let (mut within, mut df) = (0.0, 0.0);
     for (case, span) in ratings.spans.iter().enumerate() {
         let mut own = Sums::default();
-        for (&rater, &value) in
-            ratings.rater.codes()[span.clone()].iter().zip(&ratings.value[span.clone()])
-        {
+        for (rater, code) in ratings.rated(span) {
             if keep(case, rater as usize) {
-                let sums = [&mut own, &mut by_rater[rater as usize], &mut all];
-                sums.into_iter().for_each(|sums| sums.add(values[value as usize]));
+                let score = values[code as usize];
+                own.add(score);
+                by_rater[rater as usize].add(score);
+                all.add(score);
             }
         }
-        if own.0 > 1.0 {
-            relate(own.pairs());
-            (within, df) = (within + own.pairs()[1] / own.0, df + own.0 - 1.0);
+        if own.count > 1.0 {
+            related_pairs += own.pairs();
+            related_differences += own.differences();
+            within += own.differences() / own.count;
+            df += own.count - 1.0;
         }
     }
-    by_rater.into_iter().for_each(|sums| relate(sums.pairs()));
-    let [pairs, total] = all.pairs();
-    1.0 - within / df * (pairs - related[0]) / (total - related[1])
+    for sums in by_rater {
+        related_pairs += sums.pairs();
+        related_differences += sums.differences();
+    }
+    1.0 - within / df * (all.pairs() - related_pairs) / (all.differences() - related_differences)
 }
 
 pub(super) fn by_moments(classical: Icc, ratings: &Ratings, inference: &Inference) -> Icc {

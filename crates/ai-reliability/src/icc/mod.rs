@@ -8,14 +8,14 @@ mod crowd;
 mod incomplete;
 
 use ai_core::{Estimate, Inference};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::anova::MeanSquares;
 pub(crate) use self::complete::with_cronbach;
 use crate::Ratings;
 
 /// The share of score variance that is real differences between cases.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Icc {
     /// ICC(2,1): how well one rater's score agrees, in absolute terms, with another's.
@@ -40,7 +40,7 @@ pub struct Icc {
 }
 
 /// An ICC for one rater and for the panel's mean.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct IccPair {
     /// For one rater.
@@ -50,7 +50,7 @@ pub struct IccPair {
 }
 
 /// ICCs with intervals from resampling cases.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct IccBootstrap {
     /// ICC(2,1) and ICC(2,k).
@@ -63,7 +63,7 @@ pub struct IccBootstrap {
 }
 
 /// How an ICC's variances were estimated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Estimator {
@@ -122,6 +122,7 @@ impl Icc {
         Self {
             single: pair.single.clone(),
             average: pair.average.clone(),
+            // Nine decimals hide the rounding of the sum, so that a whole number stays one.
             ratings_per_case: (1e9 * harmonic).round() / 1e9,
             estimator: if ratings.is_complete() { Estimator::Anova } else { Estimator::Reml },
             mcgraw_wong: pair.clone(),

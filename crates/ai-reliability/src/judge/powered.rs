@@ -3,15 +3,17 @@
 use ai_core::distribution::{t_p_value, t_quantile};
 use ai_core::means::Mean;
 use ai_core::{Confidence, Estimate};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::panel::{Labels, Panel, Scored};
 
 /// With fewer labelled units, leaving one out leaves no slope.
 const FEWEST_UNITS: f64 = 4.0;
+/// What a subtraction leaves of the judge's squares, below this share, is only rounding.
+const CANCELLATION: f64 = 1e-10;
 
 /// What people would have given one model, had they scored every case that the judge did.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PoweredMean {
     /// The prediction-powered estimate. It assumes that the labelled cases were chosen at random.
@@ -28,40 +30,62 @@ pub struct PoweredMean {
     pub p_unrepresentative: Option<f64>,
 }
 
-/// Over all cases: the count and the judge's total. Over the labelled: the count, the totals of
-/// the judge and the people, the judge's squares, and the products.
+/// In standard units.
+#[derive(Clone, Copy)]
+pub(super) struct Precision {
+    /// The least gap between two of the people's scores.
+    pub step: f64,
+    /// The width of the interval wanted.
+    pub width: f64,
+}
+
 #[derive(Clone, Copy, Default)]
-struct Sums([f64; 7]);
+struct Sums {
+    cases: f64,
+    judge_on_all: f64,
+    /// The rest are over the labelled cases.
+    labelled: f64,
+    judge: f64,
+    human: f64,
+    judge_squares: f64,
+    products: f64,
+}
 
 impl Sums {
     fn of(labels: &Labels, cases: &[Scored]) -> Self {
-        cases.iter().fold(Self::default(), |sums, case| {
+        let mut sums = Self::default();
+        for case in cases {
             let judge = labels.value(case.code);
-            let (known, human) =
-                if case.humans.is_empty() { (0.0, 0.0) } else { (1.0, labels.mean(case.humans)) };
-            sums.plus(
-                1.0,
-                Self([
-                    1.0,
-                    judge,
-                    known,
-                    known * judge,
-                    human,
-                    known * judge * judge,
-                    judge * human,
-                ]),
-            )
-        })
+            sums.cases += 1.0;
+            sums.judge_on_all += judge;
+            if !case.humans.is_empty() {
+                let human = labels.mean(case.humans);
+                sums.labelled += 1.0;
+                sums.judge += judge;
+                sums.human += human;
+                sums.judge_squares += judge * judge;
+                sums.products += judge * human;
+            }
+        }
+        sums
     }
 
     fn plus(self, sign: f64, other: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index] + sign * other.0[index]))
+        Self {
+            cases: self.cases + sign * other.cases,
+            judge_on_all: self.judge_on_all + sign * other.judge_on_all,
+            labelled: self.labelled + sign * other.labelled,
+            judge: self.judge + sign * other.judge,
+            human: self.human + sign * other.human,
+            judge_squares: self.judge_squares + sign * other.judge_squares,
+            products: self.products + sign * other.products,
+        }
     }
 
     fn weight(self) -> f64 {
-        let [_, _, labelled, judge, human, squares, products] = self.0;
-        let spread = squares - judge * judge / labelled;
-        if spread > 1e-10 * squares {
+        let Self { labelled, judge, human, judge_squares, products, .. } = self;
+        let spread = judge_squares - judge * judge / labelled;
+        if spread > CANCELLATION * judge_squares {
             ((products - judge * human / labelled) / spread).max(0.0)
         } else {
             0.0
@@ -70,30 +94,29 @@ impl Sums {
 
     /// How far the judge's mean on all cases is above its mean on the labelled.
     fn imbalance(self) -> f64 {
-        self.0[1] / self.0[0] - self.0[3] / self.0[2]
+        self.judge_on_all / self.cases - self.judge / self.labelled
     }
 
     fn estimate(self) -> f64 {
-        self.0[4] / self.0[2] + self.weight() * self.imbalance()
+        self.human / self.labelled + self.weight() * self.imbalance()
     }
 }
 
-/// `step` is the least gap between two of the people's scores, and `width` the interval wanted.
 pub(super) fn estimate(
     panel: &Panel,
     labels: &Labels,
     cases: &[Scored],
-    [step, width]: [f64; 2],
+    Precision { step, width }: Precision,
     confidence: Confidence,
 ) -> PoweredMean {
     let units: Vec<Sums> =
         cases.chunk_by(|a, b| a.cluster == b.cluster).map(|unit| Sums::of(labels, unit)).collect();
     let all = units.iter().fold(Sums::default(), |all, &unit| all.plus(1.0, unit));
     let jackknife = |statistic: fn(Sums) -> f64| {
-        let mut left_out = Mean::default();
-        units
-            .iter()
-            .for_each(|&unit| left_out.add(1.0, statistic(all.plus(-1.0, unit)) - statistic(all)));
+        let (mut left_out, whole) = (Mean::default(), statistic(all));
+        for &unit in &units {
+            left_out.add(1.0, statistic(all.plus(-1.0, unit)) - whole);
+        }
         left_out.se() * (left_out.units() - 1.0)
     };
     let labelled = cases.iter().filter(|case| !case.humans.is_empty());

@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 
 use ai_core::distribution::t_p_value;
 use ai_core::means::Mean;
-use ai_core::{Confidence, Estimate};
-use serde::Serialize;
+use ai_core::{Confidence, Estimate, control};
+use serde::{Deserialize, Serialize};
 
-use super::panel::{Labels, Panel, Scored};
+use super::panel::{Label, Labels, Panel, Scored};
 
 /// The fewest cases on which a judge can be set against one person.
-pub(super) const FEWEST_CASES: usize = 30;
+const FEWEST_CASES: usize = 30;
 /// Distances this close, in standard units, are equal.
 const TIE: f64 = 1e-12;
 
 /// The alternative annotator test of Calderon, Reichart and Dror (2025). Each person is left out
 /// in turn, and the judge competes with them at matching the others.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AltTest {
     /// Whether it wins against at least half of the people.
@@ -32,7 +32,7 @@ pub struct AltTest {
 }
 
 /// The judge against the one answer that, given every time, comes closest to the people.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ConstantBaseline {
     /// Whether the judge is clearly closer.
@@ -65,8 +65,9 @@ pub(super) fn alt_test(
     // For each person: the cluster, and whether the judge was closer, as close or further.
     let mut contests: BTreeMap<u32, Vec<(u32, f64)>> = BTreeMap::new();
     for case in shared.iter().filter(|case| case.humans.len() > 1) {
+        control::checkpoint();
         let of_judge = labels.loss(case.code, case.humans) * case.humans.len() as f64;
-        for &(human, own) in case.humans {
+        for &Label { rater: human, code: own } in case.humans {
             let lead = labels.loss(own, case.humans) * case.humans.len() as f64
                 - (of_judge - labels.distance(case.code, own));
             contests
@@ -83,22 +84,48 @@ pub(super) fn alt_test(
         .iter()
         .map(|cases| p_above(&Mean::of_runs(cases.iter().copied()), -panel.epsilon))
         .collect();
-    let (mut sorted, humans) = (p.clone(), p.len() as f64);
-    sorted.sort_by(f64::total_cmp);
-    let step =
-        2.0 * confidence.tail() / humans / (1..=p.len()).map(|rank| 1.0 / rank as f64).sum::<f64>();
-    let wins =
-        (1..=p.len()).rfind(|&rank| sorted[rank - 1] <= step * rank as f64).unwrap_or(0) as f64;
+    if p.is_empty() {
+        return None;
+    }
+    let (humans, wins) = (p.len() as f64, discoveries(&p, 2.0 * confidence.tail()) as f64);
     let not_worse = |cases: &&Vec<(u32, f64)>| {
         cases.iter().filter(|case| case.1 >= 0.0).count() as f64 / cases.len() as f64
     };
-    (!p.is_empty()).then(|| AltTest {
+    Some(AltTest {
         passed: 2.0 * wins >= humans,
         humans: p.len(),
         winning_rate: wins / humans,
         advantage: tested.iter().map(not_worse).sum::<f64>() / humans,
         p,
     })
+}
+
+/// How many of `p` are significant at this false discovery `rate`, by Benjamini and Yekutieli.
+fn discoveries(p: &[f64], rate: f64) -> usize {
+    let mut sorted = p.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let harmonic: f64 = (1..=p.len()).map(|rank| 1.0 / rank as f64).sum();
+    let step = rate / p.len() as f64 / harmonic;
+    (1..=p.len()).rfind(|&rank| sorted[rank - 1] <= step * rank as f64).unwrap_or(0)
+}
+
+/// Why [`alt_test`] gave nothing.
+pub(super) fn what_is_missing(labels: &Labels, shared: &[Scored]) -> String {
+    let people = labels.is_human.iter().filter(|&&is_human| is_human).count();
+    let with_two = shared.iter().filter(|case| case.humans.len() > 1).count();
+    if people == 1 {
+        format!("it needs a second person's scores on {FEWEST_CASES} of the same cases")
+    } else if with_two < FEWEST_CASES {
+        format!(
+            "it needs {FEWEST_CASES} cases that the judge and two people all scored, \
+             and there are {with_two}"
+        )
+    } else {
+        format!(
+            "it needs a person who shares {FEWEST_CASES} cases, in several clusters, \
+             with the judge and another person"
+        )
+    }
 }
 
 pub(super) fn constant_baseline(
@@ -109,9 +136,9 @@ pub(super) fn constant_baseline(
 ) -> Option<ConstantBaseline> {
     let mut weights = vec![0.0; labels.values.len()];
     for case in shared {
-        case.humans
-            .iter()
-            .for_each(|&(_, code)| weights[code as usize] += 1.0 / case.humans.len() as f64);
+        for label in case.humans {
+            weights[label.code as usize] += 1.0 / case.humans.len() as f64;
+        }
     }
     let centre =
         weights.iter().zip(&labels.values).map(|(weight, value)| weight * value).sum::<f64>()
