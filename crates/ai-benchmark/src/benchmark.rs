@@ -1,16 +1,11 @@
-use ai_core::Factor;
+use ai_core::{Estimate, Factor, same_lengths};
 
-/// Why a benchmark cannot be graded, or models compared.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// No dimension has the data that it needs.
-    #[error("a benchmark needs its items' text, or several systems' scores on the same items")]
-    TooLittleData,
-    /// The inputs contradict each other, or pass a limit.
-    #[error("{0}")]
-    Invalid(String),
-}
+use crate::{Error, difference};
+
+/// The squares of larger scores would overflow.
+const LARGEST_SCORE: f64 = 1e100;
+/// The most items that a warning names.
+const NAMED_ITEMS: usize = 4;
 
 /// A benchmark's items, as parallel columns. An empty text or a NaN is missing.
 #[derive(Clone, Debug)]
@@ -22,8 +17,10 @@ pub struct Benchmark<'a> {
     pub(crate) systems: Vec<(&'a str, &'a [f64])>,
     pub(crate) judged: Option<[&'a [f64]; 2]>,
     pub(crate) embeddings: Option<(&'a [Vec<f32>], f64)>,
-    pub(crate) cluster: Option<&'a Factor>,
-    pub(crate) difference: f64,
+    cluster: Option<&'a Factor>,
+    pub(crate) difference: Option<f64>,
+    /// The G coefficient and the detectable difference.
+    pub(crate) ranking: Option<(&'a Estimate, &'a Estimate)>,
 }
 
 impl<'a> Benchmark<'a> {
@@ -38,7 +35,8 @@ impl<'a> Benchmark<'a> {
             judged: None,
             embeddings: None,
             cluster: None,
-            difference: 0.02,
+            difference: None,
+            ranking: None,
         }
     }
 
@@ -82,50 +80,55 @@ impl<'a> Benchmark<'a> {
 
     /// The unit that items were sampled in.
     #[must_use]
-    pub fn clusters(self, cluster: &'a Factor) -> Self {
-        Self {
-            cluster: Some(cluster).filter(|cluster| (2..cluster.len()).contains(&cluster.levels())),
-            ..self
-        }
+    pub fn clusters(self, cluster: impl Into<Option<&'a Factor>>) -> Self {
+        Self { cluster: cluster.into(), ..self }
     }
 
-    /// The difference between systems to count the items needed for. The default is 0.02.
+    /// The difference between systems to count the items needed for, in the units of the scores.
+    /// The default is 2% of [`Health::score_range`](crate::Health::score_range).
     #[must_use]
     pub fn difference(self, difference: f64) -> Self {
-        Self { difference, ..self }
+        Self { difference: Some(difference), ..self }
+    }
+
+    /// The G coefficient and the detectable difference, in the units of the scores, of a G-study
+    /// that is already fitted, so that it is not fitted again. Its objects must be the systems, and
+    /// its facets the items and any clusters.
+    #[must_use]
+    pub fn ranking(self, g: &'a Estimate, detectable_difference: &'a Estimate) -> Self {
+        Self { ranking: Some((g, detectable_difference)), ..self }
+    }
+
+    /// The clusters, unless there is just one, or one for each item.
+    pub(crate) fn cluster(&self) -> Option<&'a Factor> {
+        self.cluster.filter(|cluster| (2..cluster.len()).contains(&cluster.levels()))
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
+        let items = self.ids.len();
         let words =
             self.texts.into_iter().chain(self.golds).chain(self.labels.iter().map(|label| label.1));
         let numbers =
             self.systems.iter().map(|system| system.1).chain(self.judged.into_iter().flatten());
-        let others = self
-            .embeddings
-            .map(|given| given.0.len())
-            .into_iter()
-            .chain(self.cluster.map(Factor::len));
-        let problem = if words
-            .map(<[_]>::len)
-            .chain(numbers.clone().map(<[_]>::len))
-            .chain(others)
-            .any(|len| len != self.ids.len())
-        {
-            "the columns differ in length; give one value of each for every item"
-        } else if numbers.flatten().any(|score| score.abs() > 1e100) {
-            "a score is beyond 1e100; correct it, or leave it out"
-        } else if !(self.difference > 0.0 && self.difference <= 1.0) {
-            "the difference must be above 0 and at most 1, such as 0.02"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(problem.into()))
+        same_lengths(items, words.map(<[_]>::len))?;
+        same_lengths(items, numbers.clone().map(<[_]>::len))?;
+        same_lengths(items, self.embeddings.map(|(vectors, _)| vectors.len()))?;
+        same_lengths(items, self.cluster.map(Factor::len))?;
+        if numbers.flatten().any(|score| score.abs() > LARGEST_SCORE) {
+            return Err(Error::Invalid(
+                "a score is beyond 1e100; correct it, or leave it out".into(),
+            ));
+        }
+        difference::check(self.difference)
     }
 
     /// How many of the items there are, with the first few by name.
     pub(crate) fn name_some(&self, items: &[usize]) -> String {
-        let names: Vec<String> =
-            items.iter().take(4).map(|&item| format!("`{:.40}`", self.ids[item])).collect();
+        let names: Vec<String> = items
+            .iter()
+            .take(NAMED_ITEMS)
+            .map(|&item| format!("`{:.40}`", self.ids[item]))
+            .collect();
         let more = if items.len() > names.len() { ", …" } else { "" };
         format!("{} of {} items ({}{more})", items.len(), self.ids.len(), names.join(", "))
     }

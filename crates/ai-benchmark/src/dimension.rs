@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
 
 use ai_core::Estimate;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+/// A score below this, which is worse than a C, earns a warning.
+pub(crate) const ADEQUATE: f64 = 0.7;
 
 /// One aspect of a benchmark's health.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Dimension {
     /// From 0 to 1, where 1 is best. It is undefined, with the reason, if the data cannot support it.
@@ -15,7 +18,7 @@ pub struct Dimension {
 }
 
 /// What stands behind a score.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Graded {
     /// From A to F.
@@ -52,12 +55,10 @@ impl Dimension {
         self
     }
 
-    /// Adds a warning and its fix, if the fault is there.
-    pub(crate) fn warn(mut self, applies: bool, warning: String, fix: impl Into<String>) -> Self {
-        if let Some(graded) = self.graded.as_mut().filter(|_| applies) {
-            graded.warnings.push(warning);
+    pub(crate) fn warn(&mut self, warning: impl Into<String>, fix: impl Into<String>) {
+        if let Some(graded) = &mut self.graded {
+            graded.warnings.push(warning.into());
             graded.fixes.push(fix.into());
         }
-        self
     }
 }

@@ -1,12 +1,21 @@
 //! An exact similarity join by prefix filtering (Xiao et al. 2008).
 
+use ai_core::control;
 use foldhash::HashMapExt;
 
 use crate::clusters::Clusters;
 use crate::tokens::token_sets;
 
+/// The texts between two reports of progress.
+const TEXTS_PER_STEP: usize = 1024;
+
 /// For each text, the first text of its cluster. Two texts are linked if their sets of tokens
 /// have a Jaccard similarity of at least 0.8, once any template is removed.
+///
+/// ```
+/// let texts = ["Name the largest ocean.", "What is 6 * 7?", "name the LARGEST ocean"];
+/// assert_eq!(ai_benchmark::near_duplicates(&texts), [0, 1, 0]);
+/// ```
 pub fn near_duplicates(texts: &[&str]) -> Vec<u32> {
     join(&token_sets(texts))
 }
@@ -43,7 +52,10 @@ pub(crate) fn join(sets: &[Vec<u32>]) -> Vec<u32> {
         (0..sets.len() as u32).filter(|&set| !sets[set as usize].is_empty()).collect();
     by_size.sort_by_key(|&set| sets[set as usize].len());
     let mut seen = foldhash::HashMap::with_capacity(by_size.len());
-    for set in by_size {
+    for (done, set) in by_size.into_iter().enumerate() {
+        if done % TEXTS_PER_STEP == 0 {
+            control::report("finding duplicates", done);
+        }
         let own = &sets[set as usize][..];
         let first = *seen.entry(own).or_insert(set);
         if first != set {
@@ -53,6 +65,7 @@ pub(crate) fn join(sets: &[Vec<u32>]) -> Vec<u32> {
         // Each bit in which two signatures differ is an unshared token.
         let signature = own.iter().fold(0u64, |bits, token| bits ^ (1 << (token % 64)));
         let most = most_unshared(own, own) as u32;
+        // A set that is alike lacks at most a fifth of these tokens, so it has one of this prefix.
         for &token in &own[..=own.len() / 5] {
             let mut left = &index[token as usize][..];
             while let Some((other, earlier)) = left.split_last() {
@@ -78,16 +91,24 @@ pub(crate) fn join(sets: &[Vec<u32>]) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::{btree_set, vec};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 200,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn the_filter_finds_what_brute_force_does(sets in prop::collection::vec(prop::collection::btree_set((0..14u32).prop_map(|token| token * 16), 0..13), 1..80)) {
+        fn the_filter_finds_what_brute_force_does(
+            sets in vec(btree_set((0..14u32).prop_map(|token| token * 16), 0..13), 1..80),
+        ) {
             let mut wanted = Clusters::new(sets.len());
             for (a, i) in sets.iter().zip(0..) {
                 for (b, j) in sets.iter().zip(0..) {

@@ -17,25 +17,34 @@ mod clusters;
 mod compare;
 mod content;
 mod cut;
+mod difference;
 mod dimension;
 mod duplicates;
 #[cfg(feature = "encoder")]
 mod encoder;
+mod error;
 mod health;
+mod item;
 mod leakage;
 mod scores;
 mod semantic;
 mod systems;
 mod tokens;
 
-pub use ai_core::{Caveat, Estimate, Factor, Inference};
-pub use benchmark::{Benchmark, Error};
-pub use compare::{Comparison, Flip, Pair, Regression, Standing, Trials, Verdict, compare};
+pub use ai_core::{
+    Caveat, Confidence, Control, Estimate, Factor, Inference, UnequalLengths, UnknownLabel,
+};
+pub use benchmark::Benchmark;
+pub use compare::{
+    Comparison, Flip, Pair, PairTest, Regression, Standing, Trials, Verdict, compare,
+};
 pub use cut::Cut;
 pub use dimension::{Dimension, Graded};
 pub use duplicates::near_duplicates;
 #[cfg(feature = "encoder")]
 pub use encoder::Encoder;
-pub use health::{Flag, Health, Item, health};
+pub use error::Error;
+pub use health::{Health, health};
+pub use item::{Flag, Item};
 pub use leakage::leaks;
 pub use systems::FEWEST_ITEMS;

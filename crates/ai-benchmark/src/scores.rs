@@ -11,7 +11,18 @@ use crate::Benchmark;
 /// With fewer systems, a sound item too often looks reversed.
 pub(crate) const SYSTEMS_FOR_WRONG_GOLDS: usize = 10;
 
+/// An item with at least this mean is saturated.
+const SATURATED: f64 = 0.95;
+/// One with at most this is impossible.
+const IMPOSSIBLE: f64 = 0.05;
+/// An item is reversed if its correlation with the rest is below this, with a p-value below that.
+const REVERSED_CORRELATION: f64 = -0.5;
+const REVERSED_P: f64 = 0.02;
+const ROUNDING: f64 = 1e-12;
+
 pub(crate) struct Scores {
+    /// The width that the scores were divided by.
+    pub range: f64,
     pub systems: usize,
     /// Item after item, with NaN for a gap.
     values: Vec<f64>,
@@ -27,17 +38,27 @@ pub(crate) fn known_mean(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 fn total_and_count(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values
-        .filter(|value| !value.is_nan())
-        .fold((0.0, 0.0), |(total, count), value| (total + value, count + 1.0))
+    let (mut total, mut count) = (0.0, 0.0);
+    for value in values {
+        if !value.is_nan() {
+            total += value;
+            count += 1.0;
+        }
+    }
+    (total, count)
 }
 
 pub(crate) fn is_saturated(mean: f64) -> bool {
-    mean >= 0.95 - 1e-12
+    mean >= SATURATED - ROUNDING
 }
 
 pub(crate) fn is_impossible(mean: f64) -> bool {
-    mean <= 0.05 + 1e-12
+    mean <= IMPOSSIBLE + ROUNDING
+}
+
+/// A number for a sentence. Eight digits are plenty, and adding zero turns -0 into 0.
+pub(crate) fn rounded(number: f64) -> f64 {
+    format!("{number:.7e}").parse().unwrap_or(number) + 0.0
 }
 
 impl Scores {
@@ -45,32 +66,41 @@ impl Scores {
     pub fn new(benchmark: &Benchmark) -> Option<Self> {
         let columns = || benchmark.systems.iter().map(|system| system.1);
         columns().find(|scores| total_and_count(scores.iter().copied()).1 >= 2.0)?;
-        let (least, most) =
-            columns().flatten().fold((f64::MAX, f64::MIN), |(least, most), &score| {
-                (least.min(score), most.max(score))
-            });
+        let (mut least, mut most) = (f64::MAX, f64::MIN);
+        for scores in columns() {
+            for &score in scores {
+                least = least.min(score);
+                most = most.max(score);
+            }
+        }
         let rescaled = least < 0.0 || most > 1.0;
-        let (origin, range) =
-            if rescaled { (least, (most - least).max(f64::MIN_POSITIVE)) } else { (0.0, 1.0) };
+        let origin = if rescaled { least } else { 0.0 };
+        let range =
+            if rescaled && most > least { (most - least).max(f64::MIN_POSITIVE) } else { 1.0 };
         let unit = |score: &f64| (score - origin) / range;
         let mut values = Vec::with_capacity(benchmark.ids.len() * benchmark.systems.len());
-        (0..benchmark.ids.len())
-            .for_each(|item| values.extend(columns().map(|scores| unit(&scores[item]))));
-        // Eight digits are plenty, and adding zero turns -0 into 0.
-        let short = |end: f64| format!("{end:.7e}").parse().unwrap_or(end) + 0.0;
-        let caveats = [
-            (rescaled, "rescaled", format!("The scores run from {} to {}, which benchmark health takes as 0 and 1.", short(least), short(most))),
-            (values.iter().any(|value| value.is_nan()), "unequal_items", "Some systems lack some items, so the gap between systems partly reflects the items that each met.".into()),
-        ];
+        for item in 0..benchmark.ids.len() {
+            values.extend(columns().map(|scores| unit(&scores[item])));
+        }
+        let mut caveats = Vec::new();
+        if rescaled {
+            let (least, most) = (rounded(least), rounded(most));
+            let message = format!(
+                "The scores run from {least} to {most}, which benchmark health takes as 0 and 1."
+            );
+            caveats.push(Caveat::new("rescaled", message));
+        }
+        if values.iter().any(|value| value.is_nan()) {
+            let message = "Some systems lack some items, so the gap between systems partly \
+                           reflects the items that each met.";
+            caveats.push(Caveat::new("unequal_items", message));
+        }
         Some(Self {
+            range,
             systems: benchmark.systems.len(),
             totals: columns().map(|scores| total_and_count(scores.iter().map(unit))).collect(),
             values,
-            caveats: caveats
-                .into_iter()
-                .filter(|caveat| caveat.0)
-                .map(|(_, code, message)| Caveat::new(code, message))
-                .collect(),
+            caveats,
         })
     }
 
@@ -118,6 +148,7 @@ impl Scores {
         let (r, df) =
             (if pairs.count() > 2.0 { pairs.correlation() } else { f64::NAN }, pairs.count() - 2.0);
         let enough = pairs.count() >= SYSTEMS_FOR_WRONG_GOLDS as f64;
-        (r, enough && r < -0.5 && t_p_value(r * (df / (1.0 - r * r).max(1e-12)).sqrt(), df) < 0.02)
+        let p = || t_p_value(r * (df / (1.0 - r * r).max(ROUNDING)).sqrt(), df);
+        (r, enough && r < REVERSED_CORRELATION && p() < REVERSED_P)
     }
 }

@@ -1,3 +1,4 @@
+use ai_core::control;
 use faer::{Accum, Mat, Par};
 
 use crate::Error;
@@ -5,7 +6,10 @@ use crate::clusters::Clusters;
 
 /// Every pair is compared, which is quadratic.
 const MOST_ITEMS: usize = 200_000;
+/// The items whose cosines with all earlier ones are held at once.
 const BLOCK: usize = 256;
+/// The error of a cosine in single precision.
+const ROUNDING: f32 = 1e-6;
 
 /// Merges the clusters of items whose vectors reach `cosine`. An empty vector is missing.
 pub(crate) fn merge_by_meaning(
@@ -37,6 +41,7 @@ pub(crate) fn merge_by_meaning(
     let (mut clusters, mut cosines) =
         (Clusters::of_roots(roots), Mat::<f32>::zeros(items, BLOCK.min(items)));
     for start in (0..items).step_by(BLOCK) {
+        control::report("comparing the meaning of items", start);
         let end = (start + BLOCK).min(items);
         let mut block = cosines.submatrix_mut(0, 0, end, end - start);
         faer::linalg::matmul::matmul(
@@ -48,9 +53,11 @@ pub(crate) fn merge_by_meaning(
             Par::rayon(0),
         );
         for item in start..end {
-            let alike =
-                (0..item).filter(|&other| block[(other, item - start)] >= cosine as f32 - 1e-6);
-            alike.for_each(|other| clusters.join(item as u32, other as u32));
+            for other in 0..item {
+                if block[(other, item - start)] >= cosine as f32 - ROUNDING {
+                    clusters.join(item as u32, other as u32);
+                }
+            }
         }
     }
     Ok(clusters.into_roots())

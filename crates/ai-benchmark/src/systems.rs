@@ -4,50 +4,74 @@ use ai_core::means::Mean;
 use ai_core::{Bootstrap, Estimate, Factor, Inference};
 use ai_gtheory::{Design, gstudy};
 
-use crate::scores::{SYSTEMS_FOR_WRONG_GOLDS, Scores};
-use crate::{Benchmark, Dimension};
+use crate::dimension::ADEQUATE;
+use crate::item::Flagged;
+use crate::scores::{SYSTEMS_FOR_WRONG_GOLDS, Scores, rounded};
+use crate::{Benchmark, Dimension, difference};
 
+/// A gap between the best and worst systems of this share of the scale earns full marks.
 const AMPLE_GAP: f64 = 0.25;
+/// It must also be a large effect by Cohen's rule.
 const AMPLE_EFFECT: f64 = 0.8;
+/// A mean that is known no better than this earns no marks.
 const USELESS_MARGIN: f64 = 0.15;
+/// More than this share of saturated or of impossible items earns a warning.
+const TOLERABLE_SHARE: f64 = 0.1;
 /// A benchmark with fewer items than this is too small to trust.
 pub const FEWEST_ITEMS: usize = 30;
 pub(crate) const NOT_CROSSED: &str = "it needs two systems' scores on the same items";
 
-/// How dependably the benchmark ranks systems, and the least difference that it detects.
-pub(crate) fn ranking(
-    benchmark: &Benchmark,
-    scores: &Scores,
-    inference: &Inference,
-) -> [Estimate; 2] {
-    let (items, system, values) = scores.long();
-    let cluster = benchmark.cluster.map(|cluster| cluster.take(&items));
-    let item = Factor::from_codes(items);
-    let design = cluster
-        .iter()
-        .fold(Design::new("system", &system).facet("item", &item), |design, cluster| {
-            design.facet("cluster", cluster)
-        });
-    match gstudy(&values, &design, inference) {
-        Ok(study) => [study.coefficients.g, study.coefficients.detectable_difference],
-        Err(error) => [(); 2].map(|()| Estimate::undefined(&error.to_string())),
+/// How well the benchmark ranks systems.
+pub(crate) struct Ranking {
+    /// The G coefficient.
+    pub reliability: Estimate,
+    /// The least difference that it detects, as a share of the scale.
+    pub detectable: Estimate,
+}
+
+impl Ranking {
+    pub fn undefined(reason: &str) -> Self {
+        Self { reliability: Estimate::undefined(reason), detectable: Estimate::undefined(reason) }
+    }
+
+    pub fn new(benchmark: &Benchmark, scores: &Scores, inference: &Inference) -> Self {
+        if let Some((g, detectable)) = benchmark.ranking {
+            return Self {
+                reliability: g.clone(),
+                detectable: detectable.rescaled(0.0, scores.range.recip()),
+            };
+        }
+        let (items, system, values) = scores.long();
+        let cluster = benchmark.cluster().map(|cluster| cluster.take(&items));
+        let item = Factor::from_codes(items);
+        let mut design = Design::new("system", &system).facet("item", &item);
+        if let Some(cluster) = &cluster {
+            design = design.facet("cluster", cluster);
+        }
+        match gstudy(&values, &design, inference) {
+            Ok(study) => Self {
+                reliability: study.coefficients.g,
+                detectable: study.coefficients.detectable_difference,
+            },
+            Err(error) => Self::undefined(&error.to_string()),
+        }
     }
 }
 
 /// The best system's mean less the worst's, and Cohen's d, from each one's count, total and squares.
 fn gap_and_effect(sums: &[f64]) -> [f64; 2] {
-    let moments =
-        sums.as_chunks::<3>().0.iter().filter(|sums| sums[0] > 1.0).map(|&[n, total, squares]| {
-            (total / n, (squares - total * total / n).max(0.0) / (n - 1.0))
-        });
+    let mean_and_variance = |&[n, total, squares]: &[f64; 3]| {
+        (total / n, (squares - total * total / n).max(0.0) / (n - 1.0))
+    };
+    let systems =
+        sums.as_chunks().0.iter().filter(|[n, ..]: &&[f64; 3]| *n > 1.0).map(mean_and_variance);
     let by_mean = |a: &(f64, f64), b: &(f64, f64)| a.0.total_cmp(&b.0);
-    moments
-        .clone()
-        .max_by(by_mean)
-        .zip(moments.min_by(by_mean))
-        .map_or([f64::NAN; 2], |(best, worst)| {
-            [best.0 - worst.0, (best.0 - worst.0) / ((best.1 + worst.1) / 2.0).sqrt()]
-        })
+    let (Some(best), Some(worst)) = (systems.clone().max_by(by_mean), systems.min_by(by_mean))
+    else {
+        return [f64::NAN; 2];
+    };
+    let gap = best.0 - worst.0;
+    [gap, gap / ((best.1 + worst.1) / 2.0).sqrt()]
 }
 
 pub(crate) fn discrimination(
@@ -68,7 +92,7 @@ pub(crate) fn discrimination(
         }
     };
     let items = Factor::from_codes((0..benchmark.ids.len() as u32).collect());
-    let replicates = Bootstrap::new(&items, benchmark.cluster).run_on_sums(
+    let replicates = Bootstrap::new(&items, benchmark.cluster()).run_on_sums(
         inference,
         3 * scores.systems,
         add,
@@ -82,31 +106,56 @@ pub(crate) fn discrimination(
     let size = gap.value.unwrap_or(0.0);
     let score = credit
         * (size / AMPLE_GAP).min(effect.value.map_or(f64::MAX, |effect| effect / AMPLE_EFFECT));
-    let chance = if proven { "" } else { ", which chance alone can give" };
-    Dimension::new(score)
-        .warn(score < 0.7, format!("The best and worst systems differ by only {size:.3}{chance}."), "Add items that only strong systems get right, or score a weaker baseline to see if the systems are just alike.")
-        .figure("gap", gap)
-        .figure("cohens_d", effect)
-        .figure("reliability", reliability.clone())
+    let mut graded = Dimension::new(score);
+    if score < ADEQUATE {
+        let chance = if proven { "" } else { ", which chance alone can give" };
+        graded.warn(
+            format!("The best and worst systems differ by only {size:.3}{chance}."),
+            "Add items that only strong systems get right, or score a weaker baseline to see if \
+             the systems are just alike.",
+        );
+    }
+    graded.figure("gap", gap).figure("cohens_d", effect).figure("reliability", reliability.clone())
 }
 
-/// The items that every system passes, that none does, and that the weak ones do.
+/// `scored` is the number of items that have a score.
 pub(crate) fn difficulty_spread(
     benchmark: &Benchmark,
     scores: &Scores,
     scored: usize,
-    [saturated, impossible, reversed]: &[Vec<usize>; 3],
+    flagged: &Flagged,
 ) -> Dimension {
+    let Flagged { saturated, impossible, suspect_gold, .. } = flagged;
     let share = |items: &[usize]| items.len() as f64 / scored as f64;
-    let first = if scores.systems < SYSTEMS_FOR_WRONG_GOLDS {
-        " once more systems confirm them"
-    } else {
-        ""
-    };
-    Dimension::new(1.0 - share(saturated) - share(impossible))
-        .warn(share(saturated) > 0.1, format!("Every system passes {}.", benchmark.name_some(saturated)), format!("Replace the {} saturated items with harder ones{first}.", saturated.len()))
-        .warn(share(impossible) > 0.1, format!("No system passes {}.", benchmark.name_some(impossible)), format!("Check the golds of the {} items that no system passes; keep the sound ones as headroom.", impossible.len()))
-        .warn(!reversed.is_empty(), format!("Weak systems pass and strong ones fail {}.", benchmark.name_some(reversed)), "Check the golds of the items that strong systems fail and weak ones pass.")
+    let mut graded = Dimension::new(1.0 - share(saturated) - share(impossible));
+    if share(saturated) > TOLERABLE_SHARE {
+        let are_few = scores.systems < SYSTEMS_FOR_WRONG_GOLDS;
+        let when = if are_few { " once more systems confirm them" } else { "" };
+        graded.warn(
+            format!("Every system passes {}.", benchmark.name_some(saturated)),
+            format!("Replace the {} saturated items with harder ones{when}.", saturated.len()),
+        );
+    }
+    if share(impossible) > TOLERABLE_SHARE {
+        graded.warn(
+            format!("No system passes {}.", benchmark.name_some(impossible)),
+            format!(
+                "Check the golds of the {} items that no system passes; keep the sound ones as \
+                 headroom.",
+                impossible.len()
+            ),
+        );
+    }
+    if !suspect_gold.is_empty() {
+        graded.warn(
+            format!(
+                "Weak systems pass and strong ones fail {}.",
+                benchmark.name_some(suspect_gold)
+            ),
+            "Check the golds of the items that strong systems fail and weak ones pass.",
+        );
+    }
+    graded
         .figure("saturated_share", Estimate::new(share(saturated)))
         .figure("impossible_share", Estimate::new(share(impossible)))
 }
@@ -122,7 +171,8 @@ pub(crate) fn statistical_power(
     let best = scored
         .max_by(|&a, &b| scores.system_mean(a).total_cmp(&scores.system_mean(b)))
         .unwrap_or(0);
-    let unit = |item: usize| benchmark.cluster.map_or(item as u32, |cluster| cluster.codes()[item]);
+    let cluster = benchmark.cluster();
+    let unit = |item: usize| cluster.map_or(item as u32, |cluster| cluster.codes()[item]);
     let mut own: Vec<(u32, f64)> = scores
         .items()
         .enumerate()
@@ -134,24 +184,32 @@ pub(crate) fn statistical_power(
     let (mean, level) = (Mean::of_runs(own), inference.confidence());
     let mean = if binary { mean.proportion(level) } else { mean.estimate(level) };
     let margin = mean.interval().map_or(0.0, |(lower, upper)| (upper - lower) / 2.0);
-    let (score, difference) = (1.0 - margin / USELESS_MARGIN, benchmark.difference);
+    let score = 1.0 - margin / USELESS_MARGIN;
+    let (difference, share) = match benchmark.difference {
+        Some(given) => (given, given / scores.range),
+        None => (rounded(difference::usual(scores.range)), difference::usual(1.0)),
+    };
     let needed = detectable
-        .map(|detectable| (benchmark.ids.len() as f64 * (detectable / difference).powi(2)).ceil());
-    let fix = needed.value.filter(|&needed| needed > items as f64).map_or(format!("Add items: {} would halve the margin.", (4 * items).max(FEWEST_ITEMS)), |needed| {
-        format!("Add items: telling apart systems that differ by {difference} takes about {needed:.0}.")
-    });
-    Dimension::new(score)
-        .warn(
-            score < 0.7 || items < FEWEST_ITEMS,
-            format!(
-                "With {items} items, the mean of `{}` is known to within {margin:.3}.",
-                benchmark.systems[best].0
+        .map(|detectable| (benchmark.ids.len() as f64 * (detectable / share).powi(2)).ceil());
+    let mut graded = Dimension::new(score);
+    if score < ADEQUATE || items < FEWEST_ITEMS {
+        let fix = match needed.value {
+            Some(needed) if needed > items as f64 => format!(
+                "Add items: telling apart systems that differ by {difference} takes about \
+                 {needed:.0}."
             ),
+            _ => format!("Add items: {} would halve the margin.", (4 * items).max(FEWEST_ITEMS)),
+        };
+        let (name, _) = benchmark.systems[best];
+        graded.warn(
+            format!("With {items} items, the mean of `{name}` is known to within {margin:.3}."),
             fix,
-        )
+        );
+    }
+    graded
         .figure("best_mean", mean)
         .figure("half_width", Estimate::new(margin))
         .figure("detectable_difference", detectable.clone())
-        .figure("difference", Estimate::new(difference))
+        .figure("difference", Estimate::new(share))
         .figure("items_needed", needed)
 }

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use ai_core::control;
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -12,6 +13,8 @@ use unicode_normalization::char::is_combining_mark;
 const TEMPLATE_USES: usize = 10;
 /// So is a sentence or a token in nine tenths of them, if that is at least this many.
 const FEWEST_TEXTS: usize = 5;
+/// A thread takes at least this many texts, since its vocabulary must be merged with the others.
+const TEXTS_PER_TASK: usize = 256;
 /// No token has this hash, and every piece gives it this number.
 const END_OF_SENTENCE: u32 = 0;
 
@@ -25,7 +28,14 @@ pub(crate) fn normalised(text: &str) -> String {
 
 /// Whether a letter is of a script that puts no space between words.
 pub(crate) fn is_unspaced(letter: char) -> bool {
-    matches!(letter as u32, 0xe00..=0x109f | 0x1780..=0x17ff | 0x3040..=0x30ff | 0x3400..=0x9fff | 0x20000..=0x323af)
+    matches!(
+        letter as u32,
+        0xe00..=0x109f // Thai, Lao, Tibetan and Burmese
+            | 0x1780..=0x17ff // Khmer
+            | 0x3040..=0x30ff // Kana
+            | 0x3400..=0x9fff // Han
+            | 0x20000..=0x323af // Rare Han
+    )
 }
 
 fn hash(value: impl std::hash::Hash) -> u64 {
@@ -79,6 +89,7 @@ impl Piece {
         let mut numbers = HashMap::from_iter([(vocabulary[0], END_OF_SENTENCE)]);
         let mut hashes = Vec::new();
         let numbered = |text: &&str| {
+            control::checkpoint();
             hashes.clear();
             tokenise(text, |token| hashes.push(token));
             let number = |&token: &u64| {
@@ -104,15 +115,23 @@ fn numbered(texts: &[&str]) -> (Vec<Vec<u32>>, usize) {
             *numbers.entry(token).or_insert(next)
         };
         let shared: Vec<u32> = piece.vocabulary.iter().map(shared).collect();
-        let tokens = piece.texts.par_iter_mut().filter(|_| !all.is_empty()).flatten_iter();
-        tokens.for_each(|token| *token = shared[*token as usize]);
+        // The first piece's numbers are the shared ones already.
+        if !all.is_empty() {
+            piece.texts.par_iter_mut().for_each(|text| renumber(text, &shared));
+        }
         all.append(&mut piece.texts);
     }
     (all, numbers.len())
 }
 
+fn renumber(tokens: &mut [u32], new: &[u32]) {
+    for token in tokens {
+        *token = new[*token as usize];
+    }
+}
+
 fn share(texts: usize) -> usize {
-    texts.div_ceil(rayon::current_num_threads()).max(256)
+    texts.div_ceil(rayon::current_num_threads()).max(TEXTS_PER_TASK)
 }
 
 fn sentences(tokens: &[u32]) -> impl Iterator<Item = &[u32]> {
@@ -151,10 +170,12 @@ pub(crate) fn token_sets(texts: &[&str]) -> Vec<Vec<u32>> {
         // The last text that held each token, and how many did.
         let mut counts = vec![(u32::MAX, 0u32); tokens];
         for ((set, &is_first), text) in sets.iter_mut().zip(is_first).zip(0..) {
+            control::checkpoint();
             let own = || sentences(set).filter(|sentence| !templates.contains(&hash(sentence)));
             if !templates.is_empty() && own().next().is_some() {
                 *set = own().flatten().copied().collect();
             }
+            // Keeps the first use of each token, without a branch, which could not be foreseen.
             let mut kept = 0;
             for at in 0..set.len() {
                 let (token, (last, count)) = (set[at], &mut counts[set[at] as usize]);
@@ -174,10 +195,12 @@ pub(crate) fn token_sets(texts: &[&str]) -> Vec<Vec<u32>> {
         (0..tokens).map(|token| (count(token), token)).collect();
     by_rarity.par_sort_unstable();
     let mut rank = vec![0; tokens];
-    by_rarity.iter().zip(0..).for_each(|(&(_, token), place)| rank[token] = place);
+    for (&(_, token), place) in by_rarity.iter().zip(0..) {
+        rank[token] = place;
+    }
     let template = by_rarity.partition_point(|&(count, _)| count < nearly_all) as u32;
     sets.par_iter_mut().for_each(|set| {
-        set.iter_mut().for_each(|token| *token = rank[*token as usize]);
+        renumber(set, &rank);
         set.sort_unstable();
         if set.first().is_some_and(|&rarest| rarest < template) {
             set.truncate(set.partition_point(|&token| token < template));

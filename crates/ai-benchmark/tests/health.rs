@@ -1,6 +1,8 @@
 //! Against scipy and pingouin, and on planted faults in both directions.
 
-use ai_benchmark::{Benchmark, Flag, Health, Inference, health, leaks, near_duplicates};
+use ai_benchmark::{
+    Benchmark, Control, Estimate, Factor, Flag, Health, Inference, health, leaks, near_duplicates,
+};
 use ai_core::random::stream;
 use rand::RngExt;
 use serde_json::{Value, from_value};
@@ -73,9 +75,11 @@ fn equal_systems_earn_no_credit_for_their_gap() {
 fn wrong_golds_are_flagged_only_with_enough_systems() {
     let abilities: Vec<f64> = (0..30).map(|system| f64::from(system) / 4.0 - 3.6).collect();
     let mut systems = simulated(&abilities, 300, 1);
-    systems
-        .iter_mut()
-        .for_each(|scores| scores[..20].iter_mut().for_each(|score| *score = 1.0 - *score));
+    for scores in &mut systems {
+        for score in &mut scores[..20] {
+            *score = 1.0 - *score;
+        }
+    }
     let found = examine(&systems, graded);
     let flagged = |items: &[ai_benchmark::Item]| {
         items.iter().filter(|item| item.flags.contains(&Flag::SuspectGold)).count()
@@ -89,7 +93,9 @@ fn wrong_golds_are_flagged_only_with_enough_systems() {
 #[test]
 fn cutting_saturated_items_keeps_the_ranking_better_than_chance() {
     let mut systems = simulated(&[0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9], 1000, 3);
-    systems.iter_mut().for_each(|scores| scores[200..].fill(1.0));
+    for scores in &mut systems {
+        scores[200..].fill(1.0);
+    }
     let cut = examine(&systems, graded).cut.unwrap();
     assert!(cut.kept <= 200.0 && cut.agreement > cut.random_agreement, "{cut:?}");
 }
@@ -161,4 +167,105 @@ fn embeddings_show_paraphrases_and_their_conflicting_golds() {
     );
     assert_eq!(found.semantic_duplicate_items, Some(1));
     assert_eq!(found.by_item[2].flags, [Flag::Duplicate, Flag::ConflictingGold]);
+}
+
+fn scaled(systems: &[Vec<f64>], factor: f64) -> Vec<Vec<f64>> {
+    systems.iter().map(|scores| scores.iter().map(|score| factor * score).collect()).collect()
+}
+
+fn figure<'a>(found: &'a Health, dimension: &str, name: &str) -> &'a Estimate {
+    &found.dimensions[dimension].graded.as_ref().unwrap().figures[name]
+}
+
+#[test]
+fn the_difference_is_in_the_units_of_the_scores() {
+    let shares = simulated(&[-1.0, 0.0, 1.0], 40, 5);
+    let percentages = scaled(&shares, 100.0);
+    let small = examine(&shares, |benchmark| graded(benchmark.difference(0.05)));
+    let large = examine(&percentages, |benchmark| graded(benchmark.difference(5.0)));
+    assert_eq!((small.score_range, large.score_range), (Some(1.0), Some(100.0)));
+    for name in ["items_needed", "difference"] {
+        assert!(figure(&small, "statistical_power", name).value.is_some());
+        assert_eq!(
+            figure(&small, "statistical_power", name),
+            figure(&large, "statistical_power", name)
+        );
+    }
+    let fix = |found: &Health| {
+        found.dimensions["statistical_power"].graded.as_ref().unwrap().fixes[0].clone()
+    };
+    assert!(fix(&large).contains("differ by 5 takes"), "{}", fix(&large));
+
+    let usual = examine(&percentages, graded);
+    assert_eq!(figure(&usual, "statistical_power", "difference").value, Some(0.02));
+    assert!(fix(&usual).contains("differ by 2 takes"), "{}", fix(&usual));
+}
+
+#[test]
+fn a_g_study_that_is_handed_in_gives_the_same_figures() {
+    let systems = scaled(&simulated(&[-1.0, -0.5, 0.0, 0.5, 1.0], 60, 6), 10.0);
+    let system = Factor::from_labels((0..300).map(|row| row / 60));
+    let item = Factor::from_labels((0..300).map(|row| row % 60));
+    let design = ai_gtheory::Design::new("system", &system).facet("item", &item);
+    let inference = Inference::new(0.95, 100, 0).unwrap();
+    let study = ai_gtheory::gstudy(&systems.concat(), &design, &inference).unwrap().coefficients;
+    let given = |g: &Estimate| {
+        examine(&systems, |benchmark| graded(benchmark.ranking(g, &study.detectable_difference)))
+    };
+
+    let (own, handed_in) = (examine(&systems, graded), given(&study.g));
+    for (dimension, name) in [
+        ("discrimination", "reliability"),
+        ("statistical_power", "detectable_difference"),
+        ("statistical_power", "items_needed"),
+    ] {
+        let (a, b) = (figure(&own, dimension, name), figure(&handed_in, dimension, name));
+        assert!(a.value.is_some() && a.method == b.method, "{a:?} is not {b:?}");
+        for (x, y) in [(a.value, b.value), (a.se, b.se), (a.lower, b.lower), (a.upper, b.upper)] {
+            assert!(x.zip(y).map_or(x == y, |(x, y)| (x - y).abs() < 1e-9), "{a:?} is not {b:?}");
+        }
+    }
+    assert_eq!(given(&Estimate::new(0.0)).dimensions["discrimination"].score.value, Some(0.0));
+}
+
+#[test]
+fn a_result_is_read_back_from_its_json() {
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Flattened {
+        #[serde(flatten)]
+        found: Health,
+    }
+    let benchmark = Benchmark::new(&["a", "b", "c"]).texts(&["one two", "three", "One two"]);
+    let without_scores = graded(benchmark);
+    assert_eq!(without_scores.score_range, None);
+    assert_eq!(
+        serde_json::json!(without_scores.by_item[1..]),
+        serde_json::json!([{"id": "b"}, {"id": "c", "cluster": "a", "flags": ["duplicate"]}])
+    );
+    let constant = examine(&vec![vec![5.0; 4]; 2], |benchmark| graded(benchmark.difference(9.0)));
+    for found in
+        [without_scores, constant, examine(&simulated(&[-2.0, 0.0, 1.0, 2.0], 40, 7), graded)]
+    {
+        let written = Flattened { found };
+        let json = serde_json::to_string(&written).unwrap();
+        assert_eq!(serde_json::from_str::<Flattened>(&json).unwrap(), written);
+    }
+}
+
+#[test]
+fn a_flag_is_serialised_as_its_name() {
+    use Flag::*;
+    for flag in [Duplicate, ConflictingGold, Leaked, Saturated, Impossible, SuspectGold] {
+        assert_eq!(serde_json::json!(flag), flag.describe().0);
+    }
+}
+
+#[test]
+fn the_search_for_duplicates_stops_when_it_is_cancelled() {
+    let texts: Vec<String> = (0..5000).map(|item| format!("w{item}")).collect();
+    let handle = Control::new().threads(1);
+    let (canceller, finished) = (handle.clone(), std::sync::OnceLock::new());
+    let handle = handle.on_progress(move |_| canceller.cancel());
+    assert!(handle.run(|| finished.set(near_duplicates(&borrowed(&texts)))).is_err());
+    assert!(finished.get().is_none());
 }

@@ -1,12 +1,49 @@
 //! The test and the interval of one difference.
 
-use ai_core::distribution::{binomial_p_value, normal_quantile, t_p_value};
-use ai_core::{Confidence, Estimate};
-use rayon::prelude::*;
+use std::fmt;
 
-use super::facet;
+use ai_core::distribution::{binomial_p_value, normal_quantile, t_p_value};
+use ai_core::{Confidence, Estimate, control};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
 use super::grid::Grid;
 use super::spread::{LANES, ROUNDING, Spread, detectable_per_margin};
+
+/// Rows with gaps are quicker than lists of cells, up to this many places for each cell.
+const MOST_PLACES_PER_CELL: usize = 8;
+
+/// The test of a difference between two models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PairTest {
+    /// For single scores of 0 and 1 on independent, shared cases.
+    #[serde(rename = "exact McNemar")]
+    ExactMcNemar,
+    /// For any other scores on shared cases.
+    #[serde(rename = "paired t")]
+    PairedT,
+    /// For models that share no case.
+    #[serde(rename = "Welch's t")]
+    WelchT,
+}
+
+impl fmt::Display for PairTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::ExactMcNemar => "exact McNemar",
+            Self::PairedT => "paired t",
+            Self::WelchT => "Welch's t",
+        })
+    }
+}
+
+/// In standard units.
+struct Interval {
+    centre: f64,
+    margin: f64,
+    method: &'static str,
+}
 
 /// One model less another.
 #[derive(Clone, Debug)]
@@ -20,16 +57,19 @@ pub(super) struct Contrast {
 /// Every pair, the better model first. `means` holds each model's own spread.
 pub(super) fn all(grid: &Grid, means: &[Spread], paired: bool, sign: f64) -> Vec<Contrast> {
     let (models, width) = (means.len(), grid.cases.div_ceil(LANES));
-    let is_dense = paired && grid.is_plain() && models * grid.cases <= 8 * grid.cells.len();
+    let is_dense =
+        paired && grid.is_plain() && models * grid.cases <= MOST_PLACES_PER_CELL * grid.cells.len();
     let row = |model: usize| {
         let mut row = vec![[f64::NAN; LANES]; width];
-        grid.of_model(model)
-            .iter()
-            .for_each(|cell| row.as_flattened_mut()[cell.case as usize] = cell.value);
+        for cell in grid.of_model(model) {
+            row.as_flattened_mut()[cell.case as usize] = cell.value;
+        }
         row
     };
-    let rows: Vec<_> = (0..models).into_par_iter().filter(|_| is_dense).map(row).collect();
+    let rows: Vec<_> =
+        if is_dense { (0..models).into_par_iter().map(row).collect() } else { Vec::new() };
     let contrast = |(a, b): (usize, usize)| {
+        control::checkpoint();
         let spread = if is_dense {
             Spread::of_rows(&rows[a], &rows[b])
         } else if paired {
@@ -43,11 +83,7 @@ pub(super) fn all(grid: &Grid, means: &[Spread], paired: bool, sign: f64) -> Vec
     };
     let pairs: Vec<(usize, usize)> =
         (0..models).flat_map(|a| (a + 1..models).map(move |b| (a, b))).collect();
-    let mut all: Vec<Contrast> = pairs.into_par_iter().map(contrast).collect();
-    (0..grid.facets.len())
-        .filter(|_| paired)
-        .for_each(|index| facet::borrow_strength(&mut all, models, index));
-    all
+    pairs.into_par_iter().map(contrast).collect()
 }
 
 impl Contrast {
@@ -60,11 +96,13 @@ impl Contrast {
         self.paired && grid.is_bernoulli()
     }
 
-    pub fn test(&self, grid: &Grid) -> &'static str {
-        match self.paired {
-            _ if self.is_mcnemar(grid) => "exact McNemar",
-            true => "paired t",
-            false => "Welch's t",
+    pub fn test(&self, grid: &Grid) -> PairTest {
+        if self.is_mcnemar(grid) {
+            PairTest::ExactMcNemar
+        } else if self.paired {
+            PairTest::PairedT
+        } else {
+            PairTest::WelchT
         }
     }
 
@@ -91,7 +129,7 @@ impl Contrast {
     /// In the units of the scores.
     pub fn difference(&self, grid: &Grid, confidence: Confidence) -> Estimate {
         let (spread, unit) = (&self.spread, grid.scale.unit);
-        let (centre, margin, method) = self.interval(grid, confidence);
+        let Interval { centre, margin, method } = self.interval(grid, confidence);
         let widest = if grid.binary { 1.0 } else { f64::INFINITY };
         Estimate::or_undefined(unit * spread.value, "the two models share no case")
             .with_se(unit * spread.se())
@@ -99,42 +137,45 @@ impl Contrast {
             .within(-widest, widest)
     }
 
-    /// Its centre, its half-width and its name.
-    fn interval(&self, grid: &Grid, confidence: Confidence) -> (f64, f64, &'static str) {
+    fn interval(&self, grid: &Grid, confidence: Confidence) -> Interval {
         let spread = &self.spread;
         if spread.units < 2.0 {
-            (f64::NAN, f64::NAN, "")
+            Interval { centre: f64::NAN, margin: f64::NAN, method: "" }
         } else if self.is_mcnemar(grid) {
             let [wins, losses] =
                 [spread.wins, spread.losses].map(|count| (count + 1.0) / (spread.units + 2.0));
             let se = ((wins + losses - (wins - losses).powi(2)) / (spread.units + 2.0)).sqrt();
-            (
-                grid.range * (wins - losses),
-                grid.range * normal_quantile(1.0 - confidence.tail()) * se,
-                "Bonett-Price",
-            )
+            Interval {
+                centre: grid.range * (wins - losses),
+                margin: grid.range * normal_quantile(1.0 - confidence.tail()) * se,
+                method: "Bonett-Price",
+            }
         } else {
             // A share of units this large can differ without one of them being drawn.
             let unseen = confidence.unseen_share(spread.units);
             let margin = spread.critical(confidence) * spread.se();
             if margin > ROUNDING {
-                (spread.value, margin, "t")
+                Interval { centre: spread.value, margin, method: "t" }
             } else {
-                (spread.value, unseen * grid.range, "bound for equal differences")
+                Interval {
+                    centre: spread.value,
+                    margin: unseen * grid.range,
+                    method: "bound for equal differences",
+                }
             }
         }
     }
 
     /// The least difference that these data would show four times in five.
     pub fn detectable(&self, grid: &Grid, confidence: Confidence) -> f64 {
-        grid.scale.unit * self.interval(grid, confidence).1 * detectable_per_margin(confidence)
+        grid.scale.unit * self.interval(grid, confidence).margin * detectable_per_margin(confidence)
     }
 
     /// The cases at which the interval's half-width is `wanted`; infinite if the facets alone make
     /// it wider.
     pub fn cases_for(&self, grid: &Grid, confidence: Confidence, wanted: f64, cases: f64) -> f64 {
         let (now, variance) = (
-            (grid.scale.unit * self.interval(grid, confidence).1).powi(2),
+            (grid.scale.unit * self.interval(grid, confidence).margin).powi(2),
             self.spread.se().powi(2),
         );
         let floor = if variance > 0.0 { now * self.spread.of_facets() / variance } else { 0.0 };

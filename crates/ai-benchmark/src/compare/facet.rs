@@ -5,7 +5,6 @@
 
 use ai_core::Factor;
 
-use super::contrast::Contrast;
 use super::grid::{Cell, Grid, by_case, case_means};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,44 +16,17 @@ pub(super) struct FacetVariance {
     pub df: f64,
 }
 
-/// With fewer models, the others say too little about a pair.
-const FEWEST_TO_POOL: usize = 5;
-/// With this many degrees of freedom of its own, a pair needs no help.
-const AMPLE_DF: f64 = 30.0;
+/// Weights whose squares sum this near to 1 are all on one level.
+const ONE_LEVEL: f64 = 1.0 - 1e-9;
+/// A sum of squares this small, in standard units, is only rounding.
+const ROUNDING: f64 = 1e-24;
 
-/// A few prompts or judges say little about one pair, but more about how models at large react to
-/// them. So a pair's variance is raised to the mean of the pairs of other models, and that much of it
-/// counts as well known.
-pub(super) fn borrow_strength(pairs: &mut [Contrast], models: usize, facet: usize) {
-    let is_thin = |pair: &Contrast| {
-        pair.spread.facets.get(facet).is_some_and(|own| own.df > 0.0 && own.df < AMPLE_DF)
-    };
-    if models < FEWEST_TO_POOL || !pairs.iter().all(is_thin) {
-        return;
-    }
-    let mut totals = vec![0.0; models];
-    for pair in pairs.iter() {
-        [pair.a, pair.b]
-            .into_iter()
-            .for_each(|model| totals[model] += pair.spread.facets[facet].excess);
-    }
-    let (all, others) =
-        (totals.iter().sum::<f64>() / 2.0, ((models - 2) * (models - 3) / 2) as f64);
-    for Contrast { a, b, spread, .. } in pairs {
-        let own = &mut spread.facets[facet];
-        let pooled = (all - totals[*a] - totals[*b] + own.excess) / others;
-        let between = own.between + (pooled - own.excess).max(0.0);
-        let known = if between > 0.0 {
-            ((own.between - own.excess + pooled) / between).clamp(0.0, 1.0)
-        } else {
-            0.0
-        };
-        *own = FacetVariance {
-            between,
-            excess: own.excess.max(pooled),
-            df: own.df / (known / (models - 3) as f64 + 1.0 - known),
-        };
-    }
+/// One cell's signed share of the error.
+struct Residual {
+    unit: u32,
+    level: usize,
+    side: usize,
+    value: f64,
 }
 
 /// `sides` holds one model's cells, or two models' on the same cases.
@@ -67,8 +39,7 @@ pub(super) fn variance(
 ) -> FacetVariance {
     let level = |cell: &Cell| facet.codes()[cell.condition as usize] as usize;
     let mut weights = vec![[0.0; 2]; facet.levels()];
-    // Each cell's unit, level, side and signed share of the error.
-    let mut residuals: Vec<(u32, usize, usize, f64)> = Vec::new();
+    let mut residuals = Vec::new();
     let centres: Vec<f64> =
         sides.iter().map(|side| case_means(side).map(|case| case.1).sum::<f64>() / cases).collect();
     let mut walks: Vec<_> = sides.iter().map(|side| by_case(side)).collect();
@@ -77,12 +48,12 @@ pub(super) fn variance(
             let (weight, sign) = (1.0 / (cases * cells.len() as f64), [1.0, -1.0][side]);
             for cell in cells {
                 weights[level(cell)][side] += weight;
-                residuals.push((
-                    grid.unit(cell.case),
-                    level(cell),
+                residuals.push(Residual {
+                    unit: grid.unit(cell.case),
+                    level: level(cell),
                     side,
-                    sign * weight * (cell.value - centres[side]),
-                ));
+                    value: sign * weight * (cell.value - centres[side]),
+                });
             }
         }
     }
@@ -90,20 +61,20 @@ pub(super) fn variance(
         |a: usize, b: usize| weights.iter().map(|weight| weight[a] * weight[b]).sum::<f64>();
     let (aa, ab, bb) = (product(0, 0), product(0, 1), product(1, 1));
     let concentration = (aa + bb) / sides.len() as f64;
-    if concentration > 1.0 - 1e-9 {
+    if concentration > ONE_LEVEL {
         return FacetVariance::default();
     }
     let (mut totals, mut within, mut noise) =
         (vec![0.0; facet.levels()], vec![0.0; facet.levels()], 0.0);
-    for unit in residuals.chunk_by(|a, b| a.0 == b.0) {
+    for unit in residuals.chunk_by(|a, b| a.unit == b.unit) {
         let mut sums = [0.0; 2];
-        for &(_, level, side, residual) in unit {
-            within[level] += residual;
-            sums[side] += residual;
+        for &Residual { level, side, value, .. } in unit {
+            within[level] += value;
+            sums[side] += value;
         }
         let [a, b] = sums;
         noise += a * a * aa + 2.0 * a * b * ab + b * b * bb;
-        for &(_, level, ..) in unit {
+        for &Residual { level, .. } in unit {
             let sum = std::mem::take(&mut within[level]);
             noise += sum * (sum - 2.0 * (weights[level][0] * a + weights[level][1] * b));
             totals[level] += sum;
@@ -111,7 +82,7 @@ pub(super) fn variance(
     }
     let squares: f64 = totals.iter().map(|total| total * total).sum();
     let excess =
-        if squares > 1e-24 { (squares - noise) * units / (units - 1.0).max(1.0) } else { 0.0 };
+        if squares > ROUNDING { (squares - noise) * units / (units - 1.0).max(1.0) } else { 0.0 };
     FacetVariance {
         between: squares / (1.0 - concentration),
         excess: excess / (1.0 - concentration),

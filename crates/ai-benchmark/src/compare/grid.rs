@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ai_core::{Factor, Scale};
 
-use super::Trials;
+use super::trials::Trials;
 use crate::Error;
 
 /// One model's mean on one case under one combination of the facets, in standard units.
@@ -17,6 +17,10 @@ pub(super) struct Cell {
 }
 
 pub(super) struct Grid {
+    /// Each model's label.
+    pub names: Vec<String>,
+    /// Each model's attempts without a score.
+    pub unscored: Vec<u32>,
     /// By model, cluster, case and condition.
     pub cells: Vec<Cell>,
     /// How many runs each cell has; empty if all have one.
@@ -49,9 +53,10 @@ impl Grid {
         let cluster = cluster.filter(|cluster| cluster.levels() < case.levels());
         let varying = || trials.facets().filter(|facet| facet.levels() > 1);
         let condition = varying().next().map(|_| Factor::cross_all(scores.len(), varying()));
-        let cell = condition
-            .iter()
-            .fold(trials.model.cross(&case), |cell, condition| cell.cross(condition));
+        let mut cell = trials.model.cross(&case);
+        if let Some(condition) = &condition {
+            cell = cell.cross(condition);
+        }
         let of_row = |row: usize| Cell {
             case: case.codes()[row],
             condition: condition.as_ref().map_or(0, |condition| condition.codes()[row]),
@@ -70,9 +75,11 @@ impl Grid {
                 sizes[trials.model.codes()[rows[0] as usize] as usize] += 1;
             }
         }
-        let spans = sizes
-            .iter()
-            .scan(0, |end, &size| Some(std::mem::replace(end, *end + size as usize)..*end));
+        let (mut spans, mut start) = (Vec::new(), 0);
+        for size in sizes {
+            spans.push(start..start + size as usize);
+            start += size as usize;
+        }
         let unit = cluster.unwrap_or(&case);
         let crosses =
             |(_, facet): &&(&str, &Factor)| facet.levels() > 1 && facet.parents_in(unit).is_err();
@@ -82,9 +89,11 @@ impl Grid {
         let by_case = |factor: &Factor| case.arrange(factor.codes().iter().copied());
         let most = scores.iter().copied().fold(f64::MIN, f64::max);
         Ok(Self {
+            names: trials.model.labels().map(Cow::into_owned).collect(),
+            unscored: trials.unscored_counts(),
             cells,
             runs,
-            spans: spans.collect(),
+            spans,
             cases: case.levels(),
             clustered: cluster.map(|cluster| (by_case(cluster), by_case(trials.case))),
             facets: trials.random.iter().filter(crosses).filter_map(by_condition).collect(),
@@ -97,6 +106,11 @@ impl Grid {
 
     pub fn of_model(&self, model: usize) -> &[Cell] {
         &self.cells[self.spans[model].clone()]
+    }
+
+    /// The greatest score less the least, in the units of the scores.
+    pub fn score_range(&self) -> f64 {
+        self.scale.unit * self.range
     }
 
     /// The independent unit that holds a case.
@@ -126,11 +140,16 @@ impl Grid {
     /// Whether some case was tried by two models.
     pub fn is_paired(&self) -> bool {
         let mut owner = vec![usize::MAX; self.cases];
-        (0..self.spans.len()).any(|model| {
-            self.of_model(model)
-                .iter()
-                .any(|cell| std::mem::replace(&mut owner[cell.case as usize], model) < model)
-        })
+        for model in 0..self.spans.len() {
+            for cell in self.of_model(model) {
+                let owner = &mut owner[cell.case as usize];
+                if *owner < model {
+                    return true;
+                }
+                *owner = model;
+            }
+        }
+        false
     }
 
     /// Two models' cells on the cases that they share. Where they also share some of a case's

@@ -1,18 +1,24 @@
 //! A gate with three answers.
 
-use ai_core::{Confidence, Estimate};
-use serde::Serialize;
+use std::ops::RangeInclusive;
 
-use super::Trials;
+use ai_core::{Confidence, Estimate, control};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
 use super::contrast::Contrast;
 use super::grid::{Cell, Grid, case_means};
 use super::spread::ROUNDING;
+use super::trials::{Gate, Trials};
+use crate::Error;
 
+/// Beside a baseline that never passes 1, a top score in this range looks like a percentage.
+const PERCENTAGES: RangeInclusive<f64> = 10.0..=100.0;
 /// The most cases listed in each direction.
 const MOST_FLIPS: usize = 1000;
 
 /// Whether a change is safe, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// The whole interval shows that it is not worse by more than the margin.
@@ -24,7 +30,7 @@ pub enum Verdict {
 }
 
 /// One model against the baseline.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Regression {
     /// The answer for this model.
@@ -38,7 +44,7 @@ pub struct Regression {
     /// Whether only those stand in the way of a pass.
     pub blocked_by_missing: bool,
     /// The cases that would decide an inconclusive gate, if the change stays as it is.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cases_needed: Option<Estimate>,
     /// The number of cases on which it is worse.
     pub worse: usize,
@@ -51,7 +57,7 @@ pub struct Regression {
 }
 
 /// A case whose score changed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Flip {
     /// Its name.
@@ -62,8 +68,74 @@ pub struct Flip {
     pub after: f64,
 }
 
+/// One case's means, in standard units.
+struct Change {
+    case: u32,
+    before: f64,
+    after: f64,
+}
+
+impl Change {
+    fn amount(&self) -> f64 {
+        self.after - self.before
+    }
+}
+
+/// Refuses a gate that could not fail.
+pub(super) fn check_scales(grid: &Grid, gate: Gate, sign: f64) -> Result<(), Error> {
+    let Gate { baseline, margin } = gate;
+    let top = |model: usize| {
+        let values = grid.of_model(model).iter().map(|cell| cell.value);
+        grid.scale.restore(values.fold(f64::MIN, f64::max))
+    };
+    if sign > 0.0
+        && top(baseline) <= 1.0
+        && let Some(model) = (0..grid.names.len()).find(|&model| PERCENTAGES.contains(&top(model)))
+    {
+        return Err(Error::Invalid(format!(
+            "the scores of `{}` reach {} and the baseline's only {}; put them on one scale",
+            grid.names[model],
+            top(model),
+            top(baseline)
+        )));
+    }
+    let range = grid.score_range();
+    if margin >= range && range > 0.0 {
+        return Err(Error::Invalid(format!(
+            "the margin is {margin} and the scores span only {range}, so the gate could not fail; \
+             give it in their units, such as 0.01"
+        )));
+    }
+    Ok(())
+}
+
+/// Each other model against the baseline, with intervals that hold together by Bonferroni's rule.
+pub(super) fn candidates(
+    trials: &Trials,
+    grid: &Grid,
+    contrasts: &[Contrast],
+    gate: Gate,
+    confidence: Confidence,
+) -> IndexMap<String, Regression> {
+    let confidence = confidence.shared_among(grid.names.len() - 1);
+    let mut candidates = IndexMap::new();
+    for contrast in contrasts {
+        let contrast = if contrast.b == gate.baseline {
+            contrast.clone()
+        } else if contrast.a == gate.baseline {
+            contrast.clone().reversed()
+        } else {
+            continue;
+        };
+        control::report("checking candidates against the baseline", candidates.len());
+        let found = judge(trials, grid, &contrast, gate.margin, confidence);
+        candidates.insert(grid.names[contrast.a].clone(), found);
+    }
+    candidates
+}
+
 /// `contrast` is the candidate less the baseline.
-pub(super) fn judge(
+fn judge(
     trials: &Trials,
     grid: &Grid,
     contrast: &Contrast,
@@ -72,9 +144,9 @@ pub(super) fn judge(
 ) -> Regression {
     let (change, sign) = (contrast.difference(grid, confidence), trials.sign);
     let [after, before] = grid.shared(contrast.a, contrast.b);
-    let mut changes: Vec<(u32, f64, f64)> = case_means(&before)
+    let mut changes: Vec<Change> = case_means(&before)
         .zip(case_means(&after))
-        .map(|((case, before), (_, after))| (case, before, after))
+        .map(|((case, before), (_, after))| Change { case, before, after })
         .collect();
     let cases = changes.len();
     let (missing, at_stake) = gaps(trials, grid, contrast, &before);
@@ -89,14 +161,14 @@ pub(super) fn judge(
         Some(gains) if gains.iter().all(|&gain| gain < -margin) => Verdict::Fail,
         _ => Verdict::Inconclusive,
     };
-    changes.sort_by(|a, b| (b.2 - b.1).abs().total_cmp(&(a.2 - a.1).abs()));
+    changes.sort_by(|a, b| b.amount().abs().total_cmp(&a.amount().abs()));
     let moved = |direction: f64| {
-        changes.iter().filter(move |(_, before, after)| direction * (after - before) > ROUNDING)
+        changes.iter().filter(move |change| direction * change.amount() > ROUNDING)
     };
-    let flip = |&(case, before, after): &(u32, f64, f64)| {
-        let level = grid.given_level(case);
-        let case = trials.case_names.get(level).cloned().unwrap_or_else(|| level.to_string());
-        Flip { case, before: grid.scale.restore(before), after: grid.scale.restore(after) }
+    let flip = |change: &Change| Flip {
+        case: trials.case.label(grid.given_level(change.case)).into_owned(),
+        before: grid.scale.restore(change.before),
+        after: grid.scale.restore(change.after),
     };
     let cases_needed = (verdict == Verdict::Inconclusive && !blocked_by_missing).then(|| {
         let room = change.value.map_or(f64::NAN, |change| (sign * change + margin).abs());
@@ -126,9 +198,12 @@ pub(super) fn judge(
 /// The share that the candidate lacks, and what its mean would lose if all of that were the worst.
 fn gaps(trials: &Trials, grid: &Grid, contrast: &Contrast, shared: &[Cell]) -> (f64, f64) {
     let above_worst = |cells| {
-        case_means(cells).fold((0.0, 0.0), |(cases, total), (_, mean)| {
-            (cases + 1.0, total + grid.range / 2.0 + trials.sign * mean)
-        })
+        let (mut cases, mut total) = (0.0, 0.0);
+        for (_, mean) in case_means(cells) {
+            cases += 1.0;
+            total = total + grid.range / 2.0 + trials.sign * mean;
+        }
+        (cases, total)
     };
     let ((all, total), (kept, kept_total)) =
         (above_worst(grid.of_model(contrast.b)), above_worst(shared));
@@ -142,10 +217,8 @@ fn gaps(trials: &Trials, grid: &Grid, contrast: &Contrast, shared: &[Cell]) -> (
         .runs
         .get(span.clone())
         .map_or(span.len() as f64, |runs| runs.iter().sum::<u32>().into());
-    let unscored = trials
-        .unscored
-        .get(contrast.a)
-        .map_or(0.0, |&count| f64::from(count) / (f64::from(count) + scored));
+    let failed = f64::from(grid.unscored[contrast.a]);
+    let unscored = failed / (failed + scored);
     let (share, loss) =
         if unscored > absent.0 + ROUNDING { (unscored, unscored * total / all) } else { absent };
     (share, grid.scale.unit * loss)

@@ -33,8 +33,8 @@ impl Spread {
         let sampled = Mean::of_runs(case_means(sides[0]).map(|(case, own)| {
             let value = own - subtracted.next().map_or(0.0, |other| other.1);
             naive.add(1.0, value);
-            (wins, losses) =
-                (wins + f64::from(value > ROUNDING), losses + f64::from(value < -ROUNDING));
+            wins += f64::from(value > ROUNDING);
+            losses += f64::from(value < -ROUNDING);
             (grid.unit(case), value)
         }));
         let of_facet = |(_, levels): &(String, _)| {
@@ -63,20 +63,22 @@ impl Spread {
 
     /// As [`Spread::new`], for a plain grid's rows with NaN for a gap. It is many times as fast.
     pub fn of_rows(a: &[[f64; LANES]], b: &[[f64; LANES]]) -> Self {
-        let mut sums = [[0.0; LANES]; 5];
+        // Lanes and no branches let the compiler use vector instructions.
+        let [mut cases, mut total, mut squares, mut wins, mut losses] = [[0.0; LANES]; 5];
+        let one_if = |holds| if holds { 1.0 } else { 0.0 };
         for (a, b) in a.iter().zip(b) {
             for lane in 0..LANES {
-                let (difference, one_if) =
-                    (a[lane] - b[lane], |holds| if holds { 1.0 } else { 0.0 });
+                let difference = a[lane] - b[lane];
                 let value = if difference.is_nan() { 0.0 } else { difference };
-                sums[0][lane] += one_if(!difference.is_nan());
-                sums[1][lane] += value;
-                sums[2][lane] += value * value;
-                sums[3][lane] += one_if(difference > ROUNDING);
-                sums[4][lane] += one_if(difference < -ROUNDING);
+                cases[lane] += one_if(!difference.is_nan());
+                total[lane] += value;
+                squares[lane] += value * value;
+                wins[lane] += one_if(difference > ROUNDING);
+                losses[lane] += one_if(difference < -ROUNDING);
             }
         }
-        let [cases, total, squares, wins, losses] = sums.map(|lanes| lanes.iter().sum());
+        let [cases, total, squares, wins, losses] =
+            [cases, total, squares, wins, losses].map(|lanes| lanes.iter().sum());
         Self::of_mean(Mean::of_sums(cases, total, squares), wins, losses)
     }
 
@@ -114,13 +116,14 @@ impl Spread {
     /// Satterthwaite's squared shares trust two or three prompts too far.
     pub fn df(&self) -> f64 {
         let variance = self.se().powi(2);
-        let shares = self
-            .facets
-            .iter()
-            .filter(|facet| facet.df > 0.0 && variance > 0.0)
-            .map(|facet| (facet.between / variance, facet.df));
-        let (share, inverse) =
-            shares.fold((0.0, 0.0), |sums, (share, df)| (sums.0 + share, sums.1 + share / df));
+        let (mut share, mut inverse) = (0.0, 0.0);
+        for facet in &self.facets {
+            if facet.df > 0.0 && variance > 0.0 {
+                let own = facet.between / variance;
+                share += own;
+                inverse += own / facet.df;
+            }
+        }
         1.0 / (inverse / f64::max(share, 1.0) + (1.0 - share).max(0.0) / self.case_df)
     }
 

@@ -2,9 +2,10 @@
 
 use ai_core::distribution::normal_quantile;
 use ai_core::means::wilson;
-use ai_core::{Confidence, Estimate};
+use ai_core::{Confidence, Estimate, control};
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::grid::{Cell, Grid, case_means};
 use super::spread::{ROUNDING, Spread};
@@ -14,7 +15,7 @@ const SHOWS_THE_SCALE: usize = 200;
 const USUAL_K: [u32; 11] = [1, 2, 3, 4, 5, 8, 10, 16, 20, 50, 100];
 
 /// One model on the leaderboard.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Standing {
     /// The mean over its cases of its mean on each.
@@ -28,57 +29,77 @@ pub struct Standing {
     /// The number of models, less those that it clearly beats.
     pub worst_rank: usize,
     /// By k, the chance that at least one of k runs passes.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty", deserialize_with = "by_k")]
     pub pass_at_k: IndexMap<u32, Estimate>,
     /// By k, the chance that all k do.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty", deserialize_with = "by_k")]
     pub pass_all_k: IndexMap<u32, Estimate>,
+}
+
+/// Under `flatten`, serde hands over the keys of a JSON object as text, which no integer accepts.
+fn by_k<'de, D: Deserializer<'de>>(deserializer: D) -> Result<IndexMap<u32, Estimate>, D::Error> {
+    #[derive(PartialEq, Eq, Hash, Deserialize)]
+    #[serde(untagged)]
+    enum Key {
+        Number(u32),
+        Text(String),
+    }
+    let parse = |(key, chance): (Key, Estimate)| match key {
+        Key::Number(k) => Ok((k, chance)),
+        Key::Text(text) => text.parse().map(|k| (k, chance)).map_err(D::Error::custom),
+    };
+    IndexMap::<Key, Estimate>::deserialize(deserializer)?.into_iter().map(parse).collect()
 }
 
 impl Standing {
     pub(super) fn new(grid: &Grid, model: usize, spread: &Spread, confidence: Confidence) -> Self {
-        let runs =
-            grid.runs.get(grid.spans[model].clone()).filter(|_| grid.binary).unwrap_or_default();
-        let mut sorted = runs.to_vec();
-        sorted.sort_unstable();
-        let usual = sorted.get(sorted.len() / 2).copied().filter(|&usual| usual > 1);
-        let ks = || {
-            usual
-                .into_iter()
-                .flat_map(|usual| USUAL_K.into_iter().filter(move |&k| k < usual).chain([usual]))
-        };
-        // The chance that k runs drawn without replacement all pass, or all fail.
-        let chance = |k: u32, of_passes: bool| {
-            let of_cell = |(cell, &runs): (&Cell, &u32)| {
-                let passes = (grid.scale.restore(cell.value) * f64::from(runs)).round() as u32;
-                let pool = if of_passes { passes } else { runs - passes };
-                let all: f64 = (0..k)
-                    .map(|drawn| f64::from(pool.saturating_sub(drawn)) / f64::from(runs - drawn))
-                    .product();
-                Cell {
-                    value: grid.scale.standardise(if of_passes { all } else { 1.0 - all }),
-                    ..*cell
+        let has_passes = grid.binary && !grid.runs.is_empty();
+        let runs = if has_passes { &grid.runs[grid.spans[model].clone()] } else { &[] };
+        let (mut pass_at_k, mut pass_all_k) = (IndexMap::new(), IndexMap::new());
+        for k in reported_k(runs) {
+            control::checkpoint();
+            let (mut any, mut all) = (Vec::new(), Vec::new());
+            for (cell, &runs) in grid.of_model(model).iter().zip(runs) {
+                if runs >= k {
+                    let passes = (grid.scale.restore(cell.value) * f64::from(runs)).round() as u32;
+                    let with =
+                        |chance: f64| Cell { value: grid.scale.standardise(chance), ..*cell };
+                    any.push(with(1.0 - all_drawn_from(runs - passes, runs, k)));
+                    all.push(with(all_drawn_from(passes, runs, k)));
                 }
-            };
-            let cells: Vec<Cell> = grid
-                .of_model(model)
-                .iter()
-                .zip(runs)
-                .filter(|(_, runs)| **runs >= k)
-                .map(of_cell)
-                .collect();
-            (k, mean(grid, &cells, &Spread::new(grid, &[&cells]), confidence))
-        };
+            }
+            let estimate =
+                |cells: &[Cell]| mean(grid, cells, &Spread::new(grid, &[cells]), confidence);
+            pass_at_k.insert(k, estimate(&any));
+            pass_all_k.insert(k, estimate(&all));
+        }
         Self {
             mean: mean(grid, grid.of_model(model), spread, confidence),
             cases: spread.naive.cases() as usize,
             rank: 1,
             best_rank: 1,
             worst_rank: grid.spans.len(),
-            pass_at_k: ks().map(|k| chance(k, false)).collect(),
-            pass_all_k: ks().map(|k| chance(k, true)).collect(),
+            pass_at_k,
+            pass_all_k,
         }
     }
+}
+
+/// The usual values of k up to the median number of `runs`, if that is more than one.
+fn reported_k(runs: &[u32]) -> Vec<u32> {
+    let mut sorted = runs.to_vec();
+    sorted.sort_unstable();
+    match sorted.get(sorted.len() / 2) {
+        Some(&median) if median > 1 => {
+            USUAL_K.into_iter().filter(|&k| k < median).chain([median]).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The chance that `k` of the `runs`, drawn without replacement, all come from a `pool` of them.
+fn all_drawn_from(pool: u32, runs: u32, k: u32) -> f64 {
+    (0..k).map(|drawn| f64::from(pool.saturating_sub(drawn)) / f64::from(runs - drawn)).product()
 }
 
 fn mean(grid: &Grid, cells: &[Cell], spread: &Spread, confidence: Confidence) -> Estimate {
@@ -119,11 +140,12 @@ fn mean(grid: &Grid, cells: &[Cell], spread: &Spread, confidence: Confidence) ->
 fn skewness(grid: &Grid, cells: &[Cell], centre: f64) -> f64 {
     let residuals: Vec<(u32, f64)> =
         case_means(cells).map(|(case, value)| (grid.unit(case), value - centre)).collect();
-    let sums = residuals
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|unit| unit.iter().map(|case| case.1).sum::<f64>());
-    let (squares, cubes) =
-        sums.fold((0.0, 0.0), |(squares, cubes), sum| (squares + sum * sum, cubes + sum.powi(3)));
+    let (mut squares, mut cubes) = (0.0, 0.0);
+    for unit in residuals.chunk_by(|a, b| a.0 == b.0) {
+        let sum: f64 = unit.iter().map(|(_, residual)| residual).sum();
+        squares += sum * sum;
+        cubes += sum.powi(3);
+    }
     if squares > ROUNDING { cubes / f64::powf(squares, 1.5) } else { 0.0 }
 }
 

@@ -1,6 +1,6 @@
-use ai_core::Factor;
+use ai_core::{Factor, same_lengths};
 
-use crate::Error;
+use crate::{Error, difference};
 
 /// The most models. Their pairs grow with the square.
 const MOST_MODELS: usize = 1000;
@@ -9,57 +9,52 @@ const MOST_MODELS: usize = 1000;
 /// and every facet are repeated runs, and are averaged.
 #[derive(Clone, Debug)]
 pub struct Trials<'a> {
-    pub(super) names: &'a [String],
     pub(super) model: &'a Factor,
     pub(super) case: &'a Factor,
     pub(super) scores: &'a [f64],
-    pub(super) case_names: &'a [String],
+
     pub(super) cluster: Option<&'a Factor>,
     pub(super) random: Vec<(&'a str, &'a Factor)>,
     pub(super) fixed: Vec<&'a Factor>,
-    pub(super) gate: Option<(usize, f64)>,
+    /// The baseline's label, and the margin.
+    baseline: Option<(&'a str, f64)>,
     pub(super) difference: Option<f64>,
-    pub(super) unscored: &'a [u32],
+    unscored: Option<&'a Factor>,
     pub(super) forgives_gaps: bool,
     /// 1 if higher scores are better, and -1 if lower ones are.
     pub(super) sign: f64,
 }
 
+/// What the other models are held to.
+#[derive(Clone, Copy)]
+pub(super) struct Gate {
+    /// The baseline's level.
+    pub baseline: usize,
+    pub margin: f64,
+}
+
 impl<'a> Trials<'a> {
-    /// Scores with their models and cases. `names` holds the name of each level of `model`.
-    pub fn new(
-        names: &'a [String],
-        model: &'a Factor,
-        case: &'a Factor,
-        scores: &'a [f64],
-    ) -> Self {
+    /// Scores with their models and cases. Results name both by the labels of these factors.
+    pub fn new(model: &'a Factor, case: &'a Factor, scores: &'a [f64]) -> Self {
         Self {
-            names,
             model,
             case,
             scores,
-            case_names: &[],
             cluster: None,
             random: Vec::new(),
             fixed: Vec::new(),
-            gate: None,
+            baseline: None,
             difference: None,
-            unscored: &[],
+            unscored: None,
             forgives_gaps: false,
             sign: 1.0,
         }
     }
 
-    /// The name of each case, for the lists of cases that flipped. The default is its level.
-    #[must_use]
-    pub fn case_names(self, case_names: &'a [String]) -> Self {
-        Self { case_names, ..self }
-    }
-
     /// The unit that cases were sampled in.
     #[must_use]
-    pub fn clusters(self, cluster: &'a Factor) -> Self {
-        Self { cluster: Some(cluster), ..self }
+    pub fn clusters(self, cluster: impl Into<Option<&'a Factor>>) -> Self {
+        Self { cluster: cluster.into(), ..self }
     }
 
     /// A facet whose levels are a sample, such as the prompt or the judge. A win must then hold
@@ -77,16 +72,17 @@ impl<'a> Trials<'a> {
         self
     }
 
-    /// Asks whether every other model is within `margin` of the one at this level, or better.
+    /// Asks whether every other model is within `margin` of the one with this label, or better.
     #[must_use]
-    pub fn baseline(self, level: usize, margin: f64) -> Self {
-        Self { gate: Some((level, margin)), ..self }
+    pub fn baseline(self, label: &'a str, margin: f64) -> Self {
+        Self { baseline: Some((label, margin)), ..self }
     }
 
-    /// For each model, how many of its attempts have no score, as when they ended in an error.
+    /// The model of each attempt that has no score, as when it ended in an error. Models are matched
+    /// by label, and one that has no scores at all is ignored.
     #[must_use]
-    pub fn unscored(self, unscored: &'a [u32]) -> Self {
-        Self { unscored, ..self }
+    pub fn unscored(self, model: &'a Factor) -> Self {
+        Self { unscored: Some(model), ..self }
     }
 
     /// Lets a gate pass on the shared cases alone. Otherwise it must pass even if every score that a
@@ -96,7 +92,8 @@ impl<'a> Trials<'a> {
         Self { forgives_gaps: true, ..self }
     }
 
-    /// The difference to count the cases needed for. The default is a fiftieth of the scores' range.
+    /// The difference to count the cases needed for, in the units of the scores. The default is 2% of
+    /// their range.
     #[must_use]
     pub fn difference(self, difference: f64) -> Self {
         Self { difference: Some(difference), ..self }
@@ -113,32 +110,42 @@ impl<'a> Trials<'a> {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        let mut columns = self.facets().chain(self.cluster).chain([self.model, self.case]);
+        let columns = self.facets().chain(self.cluster).chain([self.model, self.case]);
+        same_lengths(self.scores.len(), columns.map(Factor::len))?;
+        if self.scores.is_empty() {
+            return Err(Error::Invalid("there are no scores".into()));
+        }
         let models = self.model.levels();
-        let problem = if columns.any(|column| column.len() != self.scores.len()) {
-            "the columns differ in length; give one value of each for every score".into()
-        } else if self.scores.is_empty() {
-            "there are no scores".into()
-        } else if self.names.iter().collect::<foldhash::HashSet<_>>().len() != models
-            || self.names.len() != models
-        {
-            "give each model one name of its own".into()
-        } else if models > MOST_MODELS {
-            format!(
+        if models > MOST_MODELS {
+            return Err(Error::Invalid(format!(
                 "there are {models} models and the limit is {MOST_MODELS}; compare fewer at a time"
-            )
-        } else if self.gate.is_some_and(|(level, _)| level >= models || models < 2) {
-            "a regression gate needs the baseline and another model".into()
-        } else if self.gate.is_some_and(|(_, margin)| !(margin >= 0.0 && margin.is_finite())) {
-            "the margin must be zero or more, in the units of the scores, such as 0.01".into()
-        } else if self
-            .difference
-            .is_some_and(|difference| !(difference > 0.0 && difference.is_finite()))
-        {
-            "the difference must be above zero, such as 0.02".into()
-        } else {
-            return Ok(());
+            )));
+        }
+        difference::check(self.difference)
+    }
+
+    pub(super) fn gate(&self) -> Result<Option<Gate>, Error> {
+        let Some((label, margin)) = self.baseline else { return Ok(None) };
+        let baseline = self.model.level_of(label)?;
+        if self.model.levels() < 2 {
+            return Err(Error::Invalid(
+                "a regression gate needs the baseline and another model".into(),
+            ));
+        }
+        if !(margin >= 0.0 && margin.is_finite()) {
+            return Err(Error::Invalid(
+                "the margin must be zero or more, in the units of the scores, such as 0.01".into(),
+            ));
+        }
+        Ok(Some(Gate { baseline, margin }))
+    }
+
+    /// For each model, its attempts without a score.
+    pub(super) fn unscored_counts(&self) -> Vec<u32> {
+        let counts: foldhash::HashMap<String, u32> = match self.unscored {
+            Some(model) => model.keyed(model.counts()),
+            None => Default::default(),
         };
-        Err(Error::Invalid(problem))
+        self.model.labels().map(|label| counts.get(&*label).copied().unwrap_or(0)).collect()
     }
 }
