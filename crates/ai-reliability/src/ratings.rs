@@ -32,9 +32,11 @@ impl Ratings {
     /// twice, or if fewer than two cases were scored more than once.
     pub fn new(case: &Factor, rater: &Factor, scores: &[f64]) -> Result<Self, Error> {
         same_lengths(scores.len(), [case.len(), rater.len()])?;
-        let scale = Scale::of(scores)?;
+
         let (cell, (value, values)) =
             rayon::join(|| case.cross(rater), || Factor::from_numbers(scores));
+        // The distinct scores are fewer to scan, but only the scores themselves give a fault its index.
+        let scale = Scale::of(&values).or_else(|_| Scale::of(scores))?;
         if let Some((first, second)) = cell.first_repeat() {
             return Err(Error::DuplicateCell { first, second });
         }

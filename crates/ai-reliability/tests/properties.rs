@@ -248,3 +248,12 @@ fn a_cut_point_that_is_not_finite_is_refused() {
     let found = reliability(&ratings, Level::Interval, Some(f64::NAN), &Inference::default());
     assert!(matches!(found, Err(Error::Invalid(_))));
 }
+
+#[test]
+fn a_score_that_is_not_finite_is_refused_by_its_index() {
+    let (case, rater) = (Factor::from_labels([1, 1, 2, 2]), Factor::from_labels([1, 2, 1, 2]));
+    for wrong in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+        let refused = Ratings::new(&case, &rater, &[3., 1., wrong, 2.]).unwrap_err();
+        assert_eq!(refused, ai_reliability::ScoreError::NotFinite(2).into());
+    }
+}
