@@ -55,7 +55,11 @@ fn invert_tail(p: f64, halvings: usize, tail: impl Fn(f64) -> f64) -> f64 {
         if tail.is_nan() || !(0.0..=1.0).contains(&p) {
             return f64::NAN;
         }
-        *(if tail > 1.0 - p { &mut low } else { &mut high }) = middle;
+        if tail > 1.0 - p {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     high.exp()
 }

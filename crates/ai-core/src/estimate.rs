@@ -134,8 +134,10 @@ impl std::fmt::Display for Estimate {
             return write!(f, "undefined: {}", self.undefined.as_deref().unwrap_or_default());
         };
         write!(f, "{value:.digits$}")?;
-        self.interval()
-            .map_or(Ok(()), |(lower, upper)| write!(f, " ({lower:.digits$} to {upper:.digits$})"))
+        if let Some((lower, upper)) = self.interval() {
+            write!(f, " ({lower:.digits$} to {upper:.digits$})")?;
+        }
+        Ok(())
     }
 }
 

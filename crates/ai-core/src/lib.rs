@@ -19,9 +19,11 @@ mod lengths;
 pub mod means;
 pub mod memory;
 pub mod mover;
+pub mod newton;
 pub mod random;
 mod scale;
 pub mod summary;
+pub mod vector;
 
 pub use bootstrap::{Bootstrap, Replicates};
 pub use control::Control;

@@ -1,17 +1,31 @@
 //! Means and proportions, with intervals at the unit that was sampled.
 
 use crate::distribution::{normal_quantile, t_quantile};
-use crate::{Confidence, Estimate};
+use crate::{Confidence, Estimate, control};
+
+/// A sum of squares about the mean that is below this share of the raw one is rounding.
+const ROUNDING: f64 = 1e-13;
 
 /// A mean over cases, accumulated one independent unit at a time: a case, or a cluster of them.
 /// Give it values near zero, such as standardised scores.
+///
+/// ```
+/// use ai_core::{Confidence, means::Mean};
+///
+/// let rate = Mean::of_counts(5.0, 25.0).proportion(Confidence::P95);
+/// assert_eq!(format!("{rate:.2}"), "0.20 (0.09 to 0.39)");
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mean {
     units: f64,
     cases: f64,
     total: f64,
-    /// The sums over units of size², size × total and total².
-    moments: [f64; 3],
+    /// The sum over units of size².
+    squared_sizes: f64,
+    /// The sum over units of size × total.
+    products: f64,
+    /// The sum over units of total².
+    squared_totals: f64,
 }
 
 impl Mean {
@@ -21,21 +35,21 @@ impl Mean {
         self.units += f64::from(size > 0.0);
         self.cases += size;
         self.total += total;
-        self.moments = [
-            self.moments[0] + size * size,
-            self.moments[1] + size * total,
-            self.moments[2] + total * total,
-        ];
+        self.squared_sizes += size * size;
+        self.products += size * total;
+        self.squared_totals += total * total;
     }
 
     /// Adds `count` independent cases that each have this value.
     #[inline]
     pub fn add_cases(&mut self, count: f64, value: f64) {
         let total = count * value;
-        (self.units, self.cases, self.total) =
-            (self.units + count, self.cases + count, self.total + total);
-        self.moments =
-            [self.moments[0] + count, self.moments[1] + total, self.moments[2] + total * value];
+        self.units += count;
+        self.cases += count;
+        self.total += total;
+        self.squared_sizes += count;
+        self.products += total;
+        self.squared_totals += total * value;
     }
 
     /// The share of `hits` among independent `cases`.
@@ -45,12 +59,19 @@ impl Mean {
 
     /// The mean of independent `cases`, from the total of their values and of their squares.
     pub fn of_sums(cases: f64, total: f64, squares: f64) -> Self {
-        Self { units: cases, cases, total, moments: [cases, total, squares] }
+        Self {
+            units: cases,
+            cases,
+            total,
+            squared_sizes: cases,
+            products: total,
+            squared_totals: squares,
+        }
     }
 
     /// The number of equal units that would weigh as evenly as these do.
     pub fn effective_units(&self) -> f64 {
-        self.cases * self.cases / self.moments[0]
+        self.cases * self.cases / self.squared_sizes
     }
 
     /// The number of cases.
@@ -70,16 +91,18 @@ impl Mean {
 
     /// Its cluster-robust standard error; NaN with fewer than two units.
     pub fn se(&self) -> f64 {
-        let (mean, [sizes, products, totals]) = (self.value(), self.moments);
-        let squares = totals - 2.0 * mean * products + mean * mean * sizes;
-        ((if squares > 1e-13 * totals { squares } else { 0.0 }) * self.units / (self.units - 1.0))
-            .sqrt()
-            / self.cases
+        let mean = self.value();
+        let squares =
+            self.squared_totals - 2.0 * mean * self.products + mean * mean * self.squared_sizes;
+        let squares = if squares > ROUNDING * self.squared_totals { squares } else { 0.0 };
+        (squares * self.units / (self.units - 1.0)).sqrt() / self.cases
     }
 
     /// The mean with Student's interval. Values that are all equal give none, since they show that
     /// the data is too thin to vary, not that the mean is exact.
     pub fn estimate(&self, confidence: Confidence) -> Estimate {
+        // A quantile takes microseconds, and callers ask for one for each of very many groups.
+        control::checkpoint();
         let margin = if self.se() > 0.0 {
             t_quantile(1.0 - confidence.tail(), self.units - 1.0) * self.se()
         } else {
@@ -105,6 +128,7 @@ impl Mean {
     /// The mean of values from 0 to 1, with Wilson's interval. With clusters, that is for the
     /// number of independent cases that would be as precise.
     pub fn proportion(&self, confidence: Confidence) -> Estimate {
+        control::checkpoint();
         let (p, z) = (self.value(), normal_quantile(1.0 - confidence.tail()));
         let (n, method) = if self.units < self.cases {
             let by_spread = p * (1.0 - p) / self.se().powi(2)
@@ -124,15 +148,18 @@ impl Mean {
 
     /// The mean of `values`, each given with its cluster. A cluster's values must be adjacent.
     pub fn of_runs(values: impl IntoIterator<Item = (u32, f64)>) -> Self {
-        let (mut mean, mut open) = (Self::default(), (u32::MAX, 0.0, 0.0));
+        control::checkpoint();
+        let mut mean = Self::default();
+        let (mut open, mut size, mut total) = (u32::MAX, 0.0, 0.0);
         for (cluster, value) in values {
-            if cluster != open.0 {
-                mean.add(open.1, open.2);
-                open = (cluster, 0.0, 0.0);
+            if cluster != open {
+                mean.add(size, total);
+                (open, size, total) = (cluster, 0.0, 0.0);
             }
-            open = (cluster, open.1 + 1.0, open.2 + value);
+            size += 1.0;
+            total += value;
         }
-        mean.add(open.1, open.2);
+        mean.add(size, total);
         mean
     }
 }

@@ -22,10 +22,11 @@ pub fn shortage(bytes: f64) -> Option<String> {
     let in_container = system
         .cgroup_limits()
         .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let free = Some(system.available_memory() + system.free_swap())
-        .filter(|&free| free > 0)
-        .unwrap_or(u64::MAX)
-        .min(in_container);
+    let free = match system.available_memory() + system.free_swap() {
+        // The system did not say.
+        0 => in_container,
+        free => free.min(in_container),
+    };
     let fits = bytes <= free as f64 && Vec::<u8>::new().try_reserve_exact(bytes as usize).is_ok();
     (!fits)
         .then(|| format!("needs about {:.0} MB of memory, which is more than is free", bytes / 1e6))

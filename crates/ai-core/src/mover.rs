@@ -5,10 +5,13 @@
 //! Each part keeps its own lopsided interval. So a mean square with two degrees of freedom
 //! stretches the result far on one side and little on the other, as it should.
 
+use crate::control;
 use crate::distribution::{chi_square_quantile, f_quantile};
 
 /// A pair's cross term is negligible unless both have fewer degrees of freedom than this.
 const FEW_DF: f64 = 30.0;
+/// Enough bisections to find a share to about thirteen digits.
+const HALVINGS: usize = 45;
 
 /// An estimate with its confidence limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,9 +42,16 @@ impl Part {
 #[derive(Clone, Debug, Default)]
 pub struct Parts {
     parts: Vec<Part>,
-    /// For one mean square less another, what makes the lower limit zero exactly when the F test
-    /// of their ratio is borderline.
-    cross_terms: Vec<(usize, usize, f64)>,
+    cross_terms: Vec<CrossTerm>,
+}
+
+/// For one mean square less another, what makes the lower limit zero exactly when the F test of
+/// their ratio is borderline.
+#[derive(Clone, Copy, Debug)]
+struct CrossTerm {
+    added: usize,
+    taken: usize,
+    factor: f64,
 }
 
 impl Parts {
@@ -49,21 +59,17 @@ impl Parts {
     pub fn unit_mean_squares(df: &[f64], tail: f64) -> Self {
         let parts: Vec<Part> = df.iter().map(|&df| Part::mean_square(1.0, df, tail)).collect();
         let few = || (0..df.len()).filter(|&index| df[index] < FEW_DF);
-        let cross_term = |(added, taken): (usize, usize)| {
-            let f = f_quantile(1.0 - tail, df[added], df[taken]);
-            (
-                added,
-                taken,
-                ((f - 1.0).powi(2)
-                    - ((1.0 - parts[added].lower) * f).powi(2)
-                    - (parts[taken].upper - 1.0).powi(2))
-                    / f,
-            )
-        };
-        let pairs = few().flat_map(|added| {
-            few().filter(move |&taken| taken != added).map(move |taken| (added, taken))
-        });
-        Self { cross_terms: pairs.map(cross_term).collect(), parts }
+        let mut cross_terms = Vec::new();
+        for added in few() {
+            control::checkpoint();
+            for taken in few().filter(|&taken| taken != added) {
+                let f = f_quantile(1.0 - tail, df[added], df[taken]);
+                let (below, above) = (1.0 - parts[added].lower, parts[taken].upper - 1.0);
+                let factor = ((f - 1.0).powi(2) - (below * f).powi(2) - above.powi(2)) / f;
+                cross_terms.push(CrossTerm { added, taken, factor });
+            }
+        }
+        Self { parts, cross_terms }
     }
 
     /// Each part multiplied by its own positive number.
@@ -105,12 +111,12 @@ impl Parts {
             above += up * up;
         }
         let (mut less_below, mut less_above) = (0.0, 0.0);
-        for &(added, taken, term) in &self.cross_terms {
+        for &CrossTerm { added, taken, factor } in &self.cross_terms {
             let (added, taken) =
                 (weight(added) * self.parts[added].value, weight(taken) * self.parts[taken].value);
             if added * taken < 0.0 {
-                *(if added > 0.0 { &mut less_below } else { &mut less_above }) +=
-                    term * added * taken;
+                let less = if added > 0.0 { &mut less_below } else { &mut less_above };
+                *less += factor * added * taken;
             }
         }
         // Each term is right for its own pair. Many together could cancel the whole width.
@@ -133,12 +139,19 @@ impl Parts {
             |share: f64| self.sum(|index| (1.0 - share) * signal[index] - share * noise[index]);
         let crossing = |still_above: &dyn Fn(f64) -> bool| {
             let (mut low, mut high) = (least, 1.0);
-            if !still_above(low) || still_above(high) {
-                return if still_above(low) { high } else { low };
+            if !still_above(low) {
+                return low;
             }
-            for _ in 0..45 {
+            if still_above(high) {
+                return high;
+            }
+            for _ in 0..HALVINGS {
                 let middle = (low + high) / 2.0;
-                *(if still_above(middle) { &mut low } else { &mut high }) = middle;
+                if still_above(middle) {
+                    low = middle;
+                } else {
+                    high = middle;
+                }
             }
             high
         };

@@ -147,8 +147,10 @@ impl Bootstrap {
     /// and costly to find.
     fn jackknife_units(&self) -> Vec<(Members, f64)> {
         const MOST_KINDS: usize = 200;
-        let few = self.strata.iter().map(Scheme::kinds).sum::<usize>() <= MOST_KINDS;
-        self.strata.iter().filter(|_| few).flat_map(Scheme::each_kind).collect()
+        if self.strata.iter().map(Scheme::kinds).sum::<usize>() > MOST_KINDS {
+            return Vec::new();
+        }
+        self.strata.iter().flat_map(Scheme::each_kind).collect()
     }
 }
 
@@ -198,7 +200,7 @@ mod tests {
         let values = random::normals(30_000, random::stream(1, 0));
         let bootstrap = Bootstrap::new(&Factor::from_codes((0..30_000).collect()), None);
         let features = |case: usize, times: f64, sums: &mut [f64]| {
-            sums.iter_mut().zip([1.0, values[case]]).for_each(|(sum, value)| *sum += times * value)
+            crate::vector::add_scaled(sums, times, &[1.0, values[case]]);
         };
         let mean = bootstrap
             .run_on_sums(&Inference::default(), 2, features, |sums| [sums[1] / sums[0]])

@@ -4,6 +4,15 @@ use crate::Estimate;
 use crate::distribution::{normal_cdf, normal_quantile, t_quantile};
 use crate::summary::{quantile, variance};
 
+/// Values that differ by less than this share are equal but for rounding.
+const ROUNDING: f64 = 1e-12;
+/// Fewer units than this cannot be resampled into anything far from themselves.
+const FEW_UNITS: f64 = 50.0;
+/// A spread's margin on the scale of logarithms grows by this over the number of units,
+const SPREAD_WIDENING: f64 = 8.0;
+/// up to this, since a spread near zero would have no bound.
+const WIDEST_LOG_MARGIN: f64 = 2.0;
+
 /// One statistic's values over the usable resamples.
 #[derive(Clone, Debug)]
 pub struct Replicates {
@@ -39,7 +48,7 @@ impl Replicates {
         let df = (2.0 * n / (kurtosis - 1.0).max(0.0)).min(n - 1.0).min(2.0 * (fewest - 1.0));
         let reach = (fewest / (fewest - 1.0)).sqrt() * t_quantile(1.0 - context.tail, df);
 
-        let tie = 1e-12 * context.point.abs();
+        let tie = ROUNDING * context.point.abs();
         let is_below = |&value: &f64| {
             if (value - context.point).abs() <= tie {
                 0.5
@@ -82,8 +91,8 @@ impl Replicates {
     pub fn to_spread(&self, reason: &str) -> Estimate {
         let estimate = self.to_estimate(reason);
         let Some((lower, upper)) = estimate.interval() else { return estimate };
-        let by_logarithm =
-            self.point * ((1.0 + 8.0 / self.units) * self.margin() / self.point).min(2.0).exp();
+        let log_margin = (1.0 + SPREAD_WIDENING / self.units) * self.margin() / self.point;
+        let by_logarithm = self.point * log_margin.min(WIDEST_LOG_MARGIN).exp();
         estimate.with_interval((lower.max(0.0), upper.max(by_logarithm)), self.method)
     }
 
@@ -93,11 +102,12 @@ impl Replicates {
         let mut values = self.values.clone();
         let mut interval = (quantile(&mut values, lower), quantile(&mut values, upper));
         // Resamples that all agree show that the data is too thin to vary, not that it is exact.
-        if interval.1 - interval.0 <= 1e-12 * self.point.abs() {
+        if interval.1 - interval.0 <= ROUNDING * self.point.abs() {
             return point;
         }
-        // A few dozen units cannot be resampled into anything far from themselves.
-        if let Some(value) = point.value.filter(|_| self.units < 50.0) {
+        if let Some(value) = point.value
+            && self.units < FEW_UNITS
+        {
             interval =
                 (interval.0.min(value - self.margin()), interval.1.max(value + self.margin()));
         }
@@ -116,5 +126,8 @@ fn shape(values: &[(f64, f64)]) -> Option<(f64, f64)> {
         values.iter().map(|(value, times)| (value - mean).powi(power) * times).sum::<f64>() / count
     };
     let (skewness, kurtosis) = (moment(3) / moment(2).powf(1.5), moment(4) / moment(2).powi(2));
-    (kurtosis.is_finite() && moment(2) > 1e-26 * mean * mean).then_some((skewness, kurtosis))
+    // A variance below this share of the squared mean is rounding.
+    const LEAST_VARIANCE: f64 = 1e-26;
+    (kurtosis.is_finite() && moment(2) > LEAST_VARIANCE * mean * mean)
+        .then_some((skewness, kurtosis))
 }

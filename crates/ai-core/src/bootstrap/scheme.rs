@@ -11,6 +11,10 @@ use statrs::distribution::{Discrete, Poisson};
 
 /// Drawing a count costs about as much as picking this many cases one at a time.
 const PICKS_PER_COUNT: usize = 4;
+/// Up to this many cases, tables of counts cost more to build than they save.
+const FEW_CASES: usize = 100;
+/// The Poisson counts aim this many standard deviations below the total, so that few draws pass it.
+const SHORTFALL: f64 = 1.5;
 
 /// Some patterns, each with a number of cases.
 pub(super) type Members = Vec<(u32, f64)>;
@@ -31,13 +35,11 @@ impl Scheme {
     pub fn of_cases(kinds: Members) -> Self {
         let patterns: Vec<u32> =
             kinds.iter().flat_map(|&(pattern, count)| repeat_n(pattern, count as usize)).collect();
-        let share = 1.0 - 1.5 / (patterns.len() as f64).sqrt();
-        let pays = patterns.len() > (PICKS_PER_COUNT * kinds.len()).max(100);
-        let tables = kinds
-            .par_iter()
-            .filter(|_| pays)
-            .map(|(_, count)| PoissonTable::new(share * count))
-            .collect();
+        let mut tables = Vec::new();
+        if patterns.len() > (PICKS_PER_COUNT * kinds.len()).max(FEW_CASES) {
+            let share = 1.0 - SHORTFALL / (patterns.len() as f64).sqrt();
+            tables = kinds.par_iter().map(|(_, count)| PoissonTable::new(share * count)).collect();
+        }
         Self::Cases { kinds, patterns, tables }
     }
 
@@ -73,7 +75,9 @@ impl Scheme {
         match self {
             Self::Cases { patterns, .. } => visit(patterns[unit], 1.0),
             Self::Clusters(clusters) => {
-                clusters[unit].iter().for_each(|&(pattern, count)| visit(pattern, count))
+                for &(pattern, count) in &clusters[unit] {
+                    visit(pattern, count);
+                }
             }
         }
     }
@@ -86,25 +90,31 @@ impl Scheme {
                 // Independent Poisson counts are a multinomial resample of whatever size they sum
                 // to. Their means fall a little short, and single picks make up the rest.
                 let short = loop {
-                    let drawn = tables.iter().zip(kinds).map(|(table, &(pattern, _))| {
-                        counts[pattern as usize] = table.sample(rng);
-                        counts[pattern as usize]
-                    });
-                    if let Some(short) = patterns.len().checked_sub(drawn.sum::<f64>() as usize) {
+                    let mut drawn = 0.0;
+                    for (table, &(pattern, _)) in tables.iter().zip(kinds) {
+                        let count = table.sample(rng);
+                        counts[pattern as usize] = count;
+                        drawn += count;
+                    }
+                    if let Some(short) = patterns.len().checked_sub(drawn as usize) {
                         break short;
                     }
                 };
-                (0..short)
-                    .for_each(|_| counts[patterns[pick.sample(rng) as usize] as usize] += 1.0);
+                for _ in 0..short {
+                    counts[patterns[pick.sample(rng) as usize] as usize] += 1.0;
+                }
             }
             Self::Clusters(clusters) => {
                 let mut times = vec![0.0; clusters.len()];
-                (0..clusters.len()).for_each(|_| times[pick.sample(rng) as usize] += 1.0);
-                for (members, times) in clusters.iter().zip(times).filter(|(_, times)| *times > 0.0)
-                {
-                    members
-                        .iter()
-                        .for_each(|&(pattern, count)| counts[pattern as usize] += count * times);
+                for _ in 0..clusters.len() {
+                    times[pick.sample(rng) as usize] += 1.0;
+                }
+                for (members, times) in clusters.iter().zip(times) {
+                    if times > 0.0 {
+                        for &(pattern, count) in members {
+                            counts[pattern as usize] += count * times;
+                        }
+                    }
                 }
             }
         }
