@@ -7,7 +7,7 @@ use crate::model::{Facet, FacetKind, Term, Weights};
 use crate::observed::Observed;
 use crate::reml::{self, Fit};
 use crate::shrink::{object_scores, shrunken_scores};
-use crate::structure::{Census, Layout, Mask, OBJECT, Terms, candidates};
+use crate::structure::{Census, Exposure, Layout, Mask, OBJECT, Terms, candidates};
 use crate::{Coefficients, Design, Error, Interactions, Model, ObjectScore, Solver, TermRole};
 
 /// Where the variance of the scores comes from, and how dependable they are as collected.
@@ -76,7 +76,8 @@ pub struct Component {
 /// let scores = [9., 2., 5., 8., 6., 1., 3., 2., 8., 4., 6., 8.];
 /// let case = Factor::from_labels((0..12).map(|row| row / 4));
 /// let judge = Factor::from_labels((0..12).map(|row| row % 4));
-/// let study = gstudy(&scores, &Design::new("case", &case).facet("judge", &judge), &Inference::default())?;
+/// let design = Design::new("case", &case).facet("judge", &judge);
+/// let study = gstudy(&scores, &design, &Inference::default())?;
 /// assert!(study.components["judge"].share > study.components["case"].share);
 /// # Ok::<(), ai_gtheory::Error>(())
 /// ```
@@ -90,11 +91,12 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
     let full = Observed { layout: &layout, census: &census };
     require_replication(full)?;
 
-    let reduced = layout
-        .without_identical_repeats()
-        .filter(|_| !scale.constant)
-        .map(|layout| (Census::of(&layout), layout));
-    let fitted = reduced.as_ref().map_or(full, |(census, layout)| Observed { layout, census });
+    let reduced = if scale.constant { None } else { layout.without_identical_repeats() };
+    let reduced = reduced.map(|layout| (Census::of(&layout), layout));
+    let fitted = match &reduced {
+        Some((census, layout)) => Observed { layout, census },
+        None => full,
+    };
     let terms = Terms::select(fitted.layout, fitted.census, design.interactions)?;
     let fit = reml::fit(fitted.layout, fitted.census, &terms.kept, design.solver)?;
 
@@ -103,21 +105,7 @@ pub fn gstudy(scores: &[f64], design: &Design, inference: &Inference) -> Result<
     let weights = model.collected_weights();
     let identical = layout.active - fitted.layout.active;
     let mut components = components(full, &terms.kept, &model, &weights, &intervals);
-    for term in candidates(&layout, design.interactions)
-        .into_iter()
-        .filter(|&term| !(term & identical).is_empty())
-    {
-        let variance = Estimate::new(0.0).with_interval((0.0, 0.0), "identical repeats");
-        let error_share = components[0].error_share.map(|_| 0.0);
-        let zero = Component {
-            variance,
-            factors: layout.names(term),
-            role: full.role(term),
-            share: Some(0.0),
-            error_share,
-        };
-        components.insert(component_name(&layout, term), zero);
-    }
+    add_identical_terms(&mut components, full, identical, design.interactions);
 
     let mut caveats = fit_caveats(&fit, &scale, &layout.names(identical));
     caveats.extend(full.caveats(&model.facets, &terms));
@@ -189,11 +177,11 @@ fn build_model(full: Observed, fitted: Observed, terms: &Terms, fit: &Fit, scale
             role,
             variance: scale.restore_variance(fit.variances[index]),
             divided_by: of_kind(FacetKind::Random),
-            held_weight: (
-                held.own * counted_twice / fixed_size,
-                held.shared * counted_twice / fixed_size,
-            ),
-            collected_weight: (collected.own, collected.shared),
+            held_weight: Exposure {
+                own: held.own * counted_twice / fixed_size,
+                shared: held.shared * counted_twice / fixed_size,
+            },
+            collected_weight: collected,
             mean_weight: if role == TermRole::Constant {
                 0.0
             } else {
@@ -236,6 +224,29 @@ fn components(
     (0..masks.len()).map(component).collect()
 }
 
+/// The terms of facets along which scores never change were not fitted. Each is exactly zero.
+fn add_identical_terms(
+    components: &mut IndexMap<String, Component>,
+    full: Observed,
+    identical: Mask,
+    interactions: Interactions,
+) {
+    let error_share = components[0].error_share.map(|_| 0.0);
+    for term in candidates(full.layout, interactions) {
+        if (term & identical).is_empty() {
+            continue;
+        }
+        let zero = Component {
+            variance: Estimate::new(0.0).with_interval((0.0, 0.0), "identical repeats"),
+            factors: full.layout.names(term),
+            role: full.role(term),
+            share: Some(0.0),
+            error_share,
+        };
+        components.insert(component_name(full.layout, term), zero);
+    }
+}
+
 fn fit_caveats(fit: &Fit, scale: &Scale, identical: &[String]) -> Vec<Caveat> {
     let mut caveats = Vec::new();
     if !fit.converged {
@@ -245,7 +256,8 @@ fn fit_caveats(fit: &Fit, scale: &Scale, identical: &[String]) -> Vec<Caveat> {
     }
     if !identical.is_empty() {
         let message = format!(
-            "Scores are identical across `{}`, so the model was fitted to one score for each such set. More of them add nothing.",
+            "Scores are identical across `{}`, so the model was fitted to one score for each \
+             such set. More of them add nothing.",
             identical.join("` and `")
         );
         caveats.push(Caveat::new("identical_repeats", message));
@@ -256,7 +268,8 @@ fn fit_caveats(fit: &Fit, scale: &Scale, identical: &[String]) -> Vec<Caveat> {
             "Every score is the same, so there is no variance to split.",
         ));
     } else if fit.deviance.is_none() {
-        let message = "The effects explain every score exactly. Check that no column of scores was computed from another.";
+        let message = "The effects explain every score exactly. Check that no column of scores was \
+                       computed from another.";
         caveats.push(Caveat::new("no_residual", message));
     }
     caveats

@@ -3,6 +3,7 @@
 
 use ai_core::distribution::{normal_quantile, t_quantile};
 use ai_core::mover::{Part, Parts};
+use ai_core::vector::add_scaled;
 use ai_core::{Confidence, Estimate};
 
 use crate::model::{Model, Weights};
@@ -13,6 +14,8 @@ const METHOD: &str = "MOVER";
 const POWER: f64 = 0.8;
 /// The share of a tail spent on the residual's bound, which is a second chance to miss.
 const BOUND_TAIL: f64 = 0.2;
+/// As good as infinite, and stands in where there is no error to count degrees of freedom for.
+const MOST_DF: f64 = 1e6;
 
 pub(crate) struct Intervals<'a> {
     model: &'a Model,
@@ -53,10 +56,7 @@ impl<'a> Intervals<'a> {
         let mut weights: Vec<f64> = weights.collect();
         for (index, term) in self.model.terms.iter().enumerate() {
             let own = weights[index];
-            weights[index + 1..]
-                .iter_mut()
-                .zip(&term.loadings)
-                .for_each(|(weight, loading)| *weight -= own * loading);
+            add_scaled(&mut weights[index + 1..], -own, &term.loadings);
         }
         weights
     }
@@ -141,7 +141,7 @@ impl<'a> Intervals<'a> {
             (term.variance * weights.relative / error).powi(2)
                 / (others * (weights.relative.recip() - 1.0).max(1.0))
         });
-        spread.sum::<f64>().recip().min(1e6)
+        spread.sum::<f64>().recip().min(MOST_DF)
     }
 
     /// The squared distance from the mean to the cut counts as signal. Its estimate is corrected

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::structure::Exposure;
 
 /// No factor has more levels, since its codes have 32 bits. The search multiplies two sizes.
 const MOST_LEVELS: f64 = u32::MAX as f64;
@@ -78,10 +79,10 @@ pub(crate) struct Term {
     pub variance: f64,
     /// The random facets whose sizes divide it.
     pub divided_by: Vec<usize>,
-    /// Its weight in an object's mean from the other facets, and the part that objects share.
-    pub held_weight: (f64, f64),
-    /// The same two weights from all facets, in the data as it was collected.
-    pub collected_weight: (f64, f64),
+    /// Its weight in an object's mean from the other facets.
+    pub held_weight: Exposure,
+    /// Its weight from all facets, in the data as it was collected.
+    pub collected_weight: Exposure,
     /// Its weight in the variance of the grand mean.
     pub mean_weight: f64,
     /// Its mean square, or with gaps the equivalent of one.
@@ -101,8 +102,8 @@ pub(crate) struct Weights {
 }
 
 impl TermRole {
-    /// `own` is the term's weight in one object's mean, of which two objects have `shared` in common.
-    pub(crate) fn weights(self, own: f64, shared: f64) -> Weights {
+    /// Shares out a term's weight in an object's mean.
+    pub(crate) fn weights(self, Exposure { own, shared }: Exposure) -> Weights {
         let unshared = own - shared;
         let (universe, relative, absolute) = match self {
             Self::Universe => (shared, unshared, unshared),
@@ -138,31 +139,30 @@ impl Model {
     /// Each term's weights in a design with these sizes, one for each facet.
     pub(crate) fn weights_at<'a>(&'a self, sizes: &'a [u64]) -> impl Iterator<Item = Weights> + 'a {
         self.terms.iter().map(move |term| {
-            let (mut own, mut shared) = term.held_weight;
+            let mut weight = term.held_weight;
             for &facet in &term.divided_by {
                 let size = sizes[facet] as f64;
-                own /= size;
-                shared /= size.max(self.facets[facet].pool.unwrap_or(0.0));
+                weight.own /= size;
+                weight.shared /= size.max(self.facets[facet].pool.unwrap_or(0.0));
             }
-            term.role.weights(own, shared)
+            term.role.weights(weight)
         })
     }
 
     /// Each term's weights in the data as it was collected, gaps included.
     pub(crate) fn collected_weights(&self) -> Vec<Weights> {
-        self.terms
-            .iter()
-            .map(|term| term.role.weights(term.collected_weight.0, term.collected_weight.1))
-            .collect()
+        self.terms.iter().map(|term| term.role.weights(term.collected_weight)).collect()
     }
 
     /// The universe-score and error variances under these weights.
     pub(crate) fn variances(&self, weights: impl Iterator<Item = Weights>) -> Weights {
-        self.terms.iter().zip(weights).fold(Weights::default(), |sum, (term, weights)| Weights {
-            universe: sum.universe + term.variance * weights.universe,
-            relative: sum.relative + term.variance * weights.relative,
-            absolute: sum.absolute + term.variance * weights.absolute,
-        })
+        let mut sum = Weights::default();
+        for (term, weights) in self.terms.iter().zip(weights) {
+            sum.universe += term.variance * weights.universe;
+            sum.relative += term.variance * weights.relative;
+            sum.absolute += term.variance * weights.absolute;
+        }
+        sum
     }
 
     /// Guards against a saved model that was edited or cut short.
@@ -188,10 +188,10 @@ impl Term {
     fn is_sound(&self, later_terms: usize, facets: usize) -> bool {
         let amounts = [
             self.variance,
-            self.held_weight.0,
-            self.held_weight.1,
-            self.collected_weight.0,
-            self.collected_weight.1,
+            self.held_weight.own,
+            self.held_weight.shared,
+            self.collected_weight.own,
+            self.collected_weight.shared,
             self.mean_weight,
             self.mean_square,
             self.df,

@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use crate::Error;
 
+/// The parser recurses into brackets, so their depth must have a limit.
 const DEEPEST: usize = 32;
 
 /// A design in Brennan's notation, such as `person x (rater:task)`.
@@ -38,9 +39,10 @@ enum Token {
 }
 
 fn tokens(text: &str) -> Vec<Token> {
-    let spaced = ['(', ')', ':', '*', '×']
-        .iter()
-        .fold(text.to_owned(), |text, &mark| text.replace(mark, &format!(" {mark} ")));
+    let mut spaced = text.to_owned();
+    for mark in ['(', ')', ':', '*', '×'] {
+        spaced = spaced.replace(mark, &format!(" {mark} "));
+    }
     let mut tokens = Vec::new();
     for word in spaced.split_whitespace() {
         match (word, tokens.last_mut()) {

@@ -8,6 +8,8 @@ use crate::structure::{Census, Layout, Mask, OBJECT, Terms};
 /// An object that meets less than this share of a facet's levels has levels of its own by
 /// design. Above it, the rest are taken to be accidental gaps.
 const SPARSE_SHARE: f64 = 0.75;
+/// Sizes are rounded to one part in this many, so that a whole size comes out whole.
+const SIZE_GRAIN: f64 = 1e9;
 
 /// A layout with its counts.
 #[derive(Clone, Copy)]
@@ -71,7 +73,8 @@ impl Observed<'_> {
             kind,
             nested_in: self.layout.names(outer),
             levels: census.partition(whole).levels,
-            size: (1e9 * census.exposure(outer).own / census.exposure(whole).own).round() / 1e9,
+            size: (SIZE_GRAIN * census.exposure(outer).own / census.exposure(whole).own).round()
+                / SIZE_GRAIN,
             default_size: if sparse || side.has(index) { met } else { available }.round() as u64,
             pool: sparse.then_some(available),
         }
@@ -119,19 +122,22 @@ fn facet_caveat(facet: &Facet, object: &str) -> Option<Caveat> {
         (FacetKind::Unvaried, _) if nested_in.is_empty() => (
             "one_level",
             format!(
-                "`{name}` has one level, so its variance is unknown and the results hold for that level only."
+                "`{name}` has one level, so its variance is unknown and the results hold \
+                 for that level only."
             ),
         ),
         (FacetKind::Unvaried, _) => (
             "one_level",
             format!(
-                "Each `{within}` has one `{name}`, so its variance is counted with theirs, and a projection adds a new `{name}` with each."
+                "Each `{within}` has one `{name}`, so its variance is counted with theirs, and a \
+                 projection adds a new `{name}` with each."
             ),
         ),
         (FacetKind::Grouping, _) => (
             "grouped_objects",
             format!(
-                "Each `{object}` belongs to one `{name}`, so differences in `{name}` count as real differences."
+                "Each `{object}` belongs to one `{name}`, so differences in `{name}` count as \
+                 real differences."
             ),
         ),
         (FacetKind::OnePerObject, _) => (
@@ -143,8 +149,9 @@ fn facet_caveat(facet: &Facet, object: &str) -> Option<Caveat> {
         (FacetKind::Random, Some(pool)) => (
             "sparse_facet",
             format!(
-                "Each `{object}` met about {} of {pool:.0} levels of `{name}`, so a harsh or easy one changes the ranking. \
-                 G counts that, and projections keep this way of sharing them out.",
+                "Each `{object}` met about {} of {pool:.0} levels of `{name}`, so a harsh or easy \
+                 one changes the ranking. G counts that, and projections keep this way of sharing \
+                 them out.",
                 facet.default_size
             ),
         ),

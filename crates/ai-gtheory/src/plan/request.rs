@@ -1,5 +1,8 @@
 use crate::Coefficient;
 
+/// The most designs that one plan may project.
+pub(super) const MOST_PROJECTIONS: usize = 10_000;
+
 /// What to ask of a D-study: designs to project, and a target or budget to plan for.
 ///
 /// A nested facet's size counts its levels within each parent.
@@ -27,10 +30,7 @@ impl Plan {
     /// for a target or budget stays within their range.
     #[must_use]
     pub fn sizes(mut self, facet: &str, sizes: impl IntoIterator<Item = u64>) -> Self {
-        self.sizes.push((
-            facet.to_owned(),
-            sizes.into_iter().take(super::MOST_PROJECTIONS + 1).collect(),
-        ));
+        self.sizes.push((facet.to_owned(), sizes.into_iter().take(MOST_PROJECTIONS + 1).collect()));
         self
     }
 

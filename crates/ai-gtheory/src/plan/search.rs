@@ -1,12 +1,14 @@
 //! An exact search over whole-number designs. Cost and value both rise with every size, so a
 //! region's corners bound everything in it.
 
+use ai_core::control;
+
 use super::space::Region;
 
 /// Far more than any realistic plan needs; past it, the best design so far is returned.
 const MOST_REGIONS: usize = 300_000;
 /// Costs and values that differ by less than this share are equal but for rounding.
-const ROUNDING: f64 = 1e-12;
+pub(super) const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Copy)]
 pub(super) enum Goal {
@@ -25,6 +27,13 @@ pub(super) struct Found {
     pub sizes: Vec<u64>,
     /// Whether every other design was ruled out.
     pub proven: bool,
+}
+
+/// The best design so far.
+struct Leader {
+    sizes: Vec<u64>,
+    cost: f64,
+    value: f64,
 }
 
 /// The smallest size from `low` to `high` that passes a test which `high` passes.
@@ -46,9 +55,10 @@ impl Search<'_> {
             Goal::Cheapest(target) => (target, f64::INFINITY),
             Goal::Best(budget) => (f64::NEG_INFINITY, budget),
         };
-        let mut best: Option<(Vec<u64>, f64, f64)> = None;
+        let mut best: Option<Leader> = None;
         let mut open = vec![whole.clone()];
         for _ in 0..MOST_REGIONS {
+            control::checkpoint();
             let Some(mut region) = open.pop() else { break };
             if !self.tighten(
                 &mut region,
@@ -58,9 +68,9 @@ impl Search<'_> {
                 continue;
             }
             let (cost, value) = ((self.cost)(&region.low), (self.value)(&region.high));
-            if let Some((_, best_cost, best_value)) = &best
-                && cost >= best_cost * (1.0 - ROUNDING)
-                && value <= best_value * (1.0 + ROUNDING)
+            if let Some(best) = &best
+                && cost >= best.cost * (1.0 - ROUNDING)
+                && value <= best.value * (1.0 + ROUNDING)
             {
                 continue;
             }
@@ -73,7 +83,7 @@ impl Search<'_> {
                     Goal::Cheapest(_) => most_cost = cost,
                     Goal::Best(_) => least_value = value,
                 }
-                best = Some((region.low, cost, value));
+                best = Some(Leader { sizes: region.low, cost, value });
                 continue;
             };
             let middle = (region.low[facet] * region.high[facet]).isqrt();
@@ -86,7 +96,7 @@ impl Search<'_> {
                 [region, upper]
             });
         }
-        best.map(|(sizes, ..)| Found { sizes, proven: open.is_empty() })
+        best.map(|best| Found { sizes: best.sizes, proven: open.is_empty() })
     }
 
     /// How good the region looks, from its design nearest the constraint along its diagonal.
@@ -101,12 +111,14 @@ impl Search<'_> {
             region.low.iter().zip(&region.high).map(size).collect()
         };
         match goal {
-            Goal::Cheapest(target) => -(self.cost)(&along(first_passing(0, STEPS, |step| {
-                (self.value)(&along(step)) >= target
-            }))),
-            Goal::Best(budget) => (self.value)(&along(
-                first_passing(1, STEPS, |step| (self.cost)(&along(step)) > budget) - 1,
-            )),
+            Goal::Cheapest(target) => {
+                let enough = first_passing(0, STEPS, |step| (self.value)(&along(step)) >= target);
+                -(self.cost)(&along(enough))
+            }
+            Goal::Best(budget) => {
+                let too_dear = first_passing(1, STEPS, |step| (self.cost)(&along(step)) > budget);
+                (self.value)(&along(too_dear - 1))
+            }
         }
     }
 

@@ -2,9 +2,10 @@
 
 use ai_core::Caveat;
 
-use super::MOST_PROJECTIONS;
 use super::costs::Costs;
-use crate::{Error, FacetKind, Model, Plan};
+use super::facets::{default_sizes, random_facets, resizable};
+use super::request::MOST_PROJECTIONS;
+use crate::{Error, Facet, FacetKind, Model, Plan};
 
 /// The largest size of any facet.
 pub(super) const LARGEST_SIZE: u64 = 10_000_000;
@@ -16,60 +17,13 @@ pub(super) struct Region {
     pub high: Vec<u64>,
 }
 
-pub(super) fn default_sizes(model: &Model) -> Vec<u64> {
-    model.facets.iter().map(|facet| facet.default_size).collect()
-}
-
-pub(super) fn random_facets(model: &Model) -> impl Iterator<Item = usize> + '_ {
-    (0..model.facets.len()).filter(|&facet| model.facets[facet].kind == FacetKind::Random)
-}
-
-/// The index of a facet that may take other sizes.
-pub(super) fn resizable(model: &Model, name: &str) -> Result<usize, Error> {
-    if name == model.object {
+fn checked(name: &str, size: u64) -> Result<u64, Error> {
+    if !(1..=LARGEST_SIZE).contains(&size) {
         return Err(Error::Invalid(format!(
-            "`{name}` is the object of measurement, and having more of them makes no score more \
-             dependable; to size `{name}`, make another column the object"
+            "`{name}` cannot have {size} levels; give a size from 1 to {LARGEST_SIZE}"
         )));
     }
-    let known = || model.facets.iter().map(|facet| facet.name.clone()).collect();
-    let index = model.facets.iter().position(|facet| facet.name == name);
-    let index =
-        index.ok_or_else(|| Error::UnknownFacet { name: name.to_owned(), known: known() })?;
-    let object = &model.object;
-    let reason = match model.facets[index].kind {
-        FacetKind::Random => return Ok(index),
-        FacetKind::Unvaried if model.facets[index].levels > 1 => {
-            format!(
-                "there is one for each `{}`; size that instead",
-                model.facets[index].nested_in.join("` and `")
-            )
-        }
-        FacetKind::Unvaried => {
-            "it had one level, so its variance is unknown, not zero; collect two or more".to_owned()
-        }
-        FacetKind::Fixed => {
-            "it is fixed, and other levels would change what is measured; treat it as random"
-                .to_owned()
-        }
-        FacetKind::Confounded => {
-            "its effects cannot be told from another facet's; collect data in which they vary apart"
-                .to_owned()
-        }
-        FacetKind::Grouping | FacetKind::OnePerObject => {
-            format!("each `{object}` has only one; score some under two or more")
-        }
-    };
-    Err(Error::Invalid(format!("`{name}` cannot be projected to another size: {reason}")))
-}
-
-fn checked(name: &str, size: u64) -> Result<u64, Error> {
-    let fault = || {
-        Error::Invalid(format!(
-            "`{name}` cannot have {size} levels; give a size from 1 to {LARGEST_SIZE}"
-        ))
-    };
-    (1..=LARGEST_SIZE).contains(&size).then_some(size).ok_or_else(fault)
+    Ok(size)
 }
 
 /// The facets that the plan sizes, each with its sizes. Asking a facet that cannot be resized for
@@ -77,7 +31,7 @@ fn checked(name: &str, size: u64) -> Result<u64, Error> {
 fn requested<'a>(model: &Model, plan: &'a Plan) -> Result<Vec<(usize, &'a [u64])>, Error> {
     let mut requested: Vec<(usize, &[u64])> = Vec::new();
     for (name, sizes) in &plan.sizes {
-        let unchanged = |facet: &crate::Facet| {
+        let unchanged = |facet: &Facet| {
             facet.name == *name && facet.kind != FacetKind::Random && sizes == &[facet.default_size]
         };
         if model.facets.iter().any(unchanged) {
@@ -89,7 +43,9 @@ fn requested<'a>(model: &Model, plan: &'a Plan) -> Result<Vec<(usize, &'a [u64])
                 "give `{name}` one list of sizes, with at least one in it"
             )));
         }
-        sizes.iter().try_for_each(|&size| checked(name, size).map(drop))?;
+        for &size in sizes {
+            checked(name, size)?;
+        }
         requested.push((facet, sizes));
     }
     Ok(requested)
@@ -106,19 +62,18 @@ pub(super) fn designs(model: &Model, plan: &Plan) -> Result<Vec<Vec<u64>>, Error
     let mut designs = vec![observed.clone()];
     if plan.sizes.is_empty() {
         for facet in random_facets(model) {
-            let steps = [observed[facet] / 2, observed[facet].saturating_mul(2)];
-            designs.extend(
-                steps
-                    .into_iter()
-                    .filter(|&size| size > 0)
-                    .map(|size| resized(&observed, facet, size)),
-            );
+            for size in [observed[facet] / 2, observed[facet].saturating_mul(2)] {
+                if size > 0 {
+                    designs.push(resized(&observed, facet, size));
+                }
+            }
         }
     }
     for (facet, sizes) in requested(model, plan)? {
         if designs.len() * sizes.len() > MOST_PROJECTIONS {
             return Err(Error::TooLarge(format!(
-                "the sizes make more than {MOST_PROJECTIONS} designs; ask for fewer, or give a target and let the planner search"
+                "the sizes make more than {MOST_PROJECTIONS} designs; ask for fewer, or give a \
+                 target and let the planner search"
             )));
         }
         designs = designs
@@ -137,8 +92,9 @@ pub(super) fn region(
     caveats: &mut Vec<Caveat>,
 ) -> Result<Region, Error> {
     let mut region = Region { low: default_sizes(model), high: default_sizes(model) };
-    random_facets(model)
-        .for_each(|facet| (region.low[facet], region.high[facet]) = (1, LARGEST_SIZE));
+    for facet in random_facets(model) {
+        (region.low[facet], region.high[facet]) = (1, LARGEST_SIZE);
+    }
     for (facet, sizes) in requested(model, plan)? {
         region.low[facet] = sizes.iter().copied().min().unwrap_or(1);
         region.high[facet] = sizes.iter().copied().max().unwrap_or(1);
@@ -161,7 +117,8 @@ pub(super) fn region(
         if costs.is_free(facet) && high == LARGEST_SIZE {
             region.high[facet] = model.facets[facet].default_size.max(low);
             let message = format!(
-                "`{name}` has no cost and no upper bound, so the search kept it at {} or fewer. Give it either to let it grow.",
+                "`{name}` has no cost and no upper bound, so the search kept it at {} or fewer. \
+                 Give it either to let it grow.",
                 region.high[facet]
             );
             caveats.push(Caveat::new("free_facet", message));

@@ -1,5 +1,6 @@
 //! The few dense operations that every solver needs.
 
+use ai_core::control;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::matmul::matmul;
@@ -9,12 +10,18 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 /// Work is always split this many ways, whatever the thread count, so that sums keep their order.
 pub(super) const LANES: usize = 8;
 
+/// Below this order, threads cost more than they save.
+const PARALLEL_ORDER: usize = 256;
+/// What is added to a unit diagonal, in turn, until the matrix can be factorised.
+const RIDGES: [f64; 4] = [1e-13, 1e-9, 1e-5, 1e-1];
+
 /// Parallelism for an operation on matrices of this order.
 pub(super) fn parallelism(order: usize) -> Par {
-    if order < 256 { Par::Seq } else { Par::rayon(LANES) }
+    if order < PARALLEL_ORDER { Par::Seq } else { Par::rayon(LANES) }
 }
 
 pub(super) fn product(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {
+    control::checkpoint();
     let mut out = Mat::zeros(left.nrows(), right.ncols());
     let par = parallelism(left.nrows().min(right.ncols()));
     matmul(&mut out, Accum::Replace, left, right, 1.0, par);
@@ -74,6 +81,7 @@ pub(super) fn invert(
     par: Par,
     stack: &mut MemStack,
 ) -> Option<f64> {
+    control::checkpoint();
     let log_determinant = factorise(matrix.rb_mut(), par, stack)?;
     llt::inverse::inverse(inverse.rb_mut(), matrix.rb(), par, stack);
     mirror(inverse);
@@ -92,7 +100,7 @@ impl ScaledCholesky {
         let scales: Vec<f64> =
             (0..order).map(|index| entry(index, index).max(f64::MIN_POSITIVE).sqrt()).collect();
         let mut memory = scratch(order);
-        [1e-13, 1e-9, 1e-5, 1e-1].into_iter().find_map(|ridge| {
+        RIDGES.into_iter().find_map(|ridge| {
             let mut factor = Mat::from_fn(order, order, |row, column| {
                 if row == column {
                     1.0 + ridge

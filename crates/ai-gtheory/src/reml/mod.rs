@@ -4,19 +4,18 @@ mod criterion;
 mod dense;
 mod grid;
 mod newton;
+mod search;
 mod sparse;
 mod strata;
 
-use std::cell::Cell;
-
-use ai_core::control;
 use ai_core::summary::variance;
 use serde::{Deserialize, Serialize};
 
+use self::criterion::Engine;
 pub(crate) use self::criterion::Prediction;
-use self::criterion::{Criterion, Engine, Evaluation};
 use self::grid::{Grid, GridCost};
-use self::newton::{Limits, Minimum, Point, minimise};
+use self::newton::{Limits, Minimum};
+use self::search::{Counted, UNBOUNDED_SLOPE, go_below_floor, search};
 use self::sparse::Equations;
 pub(crate) use self::strata::Strata;
 use crate::Error;
@@ -33,9 +32,14 @@ fn shortage(bytes: f64) -> Option<String> {
     Some(format!("needs about {:.0} GB and the limit is {:.0} GB", bytes / 1e9, MEMORY_LIMIT / 1e9))
 }
 
-/// Each degree of freedom without any variance adds 1 to the slope of the deviance against the
-/// logarithm of the residual.
-const UNBOUNDED_SLOPE: f64 = 0.5;
+/// The search ends when a step promises less deviance than this for each cell.
+const TOLERANCE: f64 = 1e-14;
+/// The least residual, as a share of the total variance, for mean squares, which keep every digit.
+const BALANCED_FLOOR: f64 = 1e-26;
+/// With gaps the equations lose digits as the residual shrinks, so the search first stops here,
+const FIRST_FLOOR: f64 = 1e-6;
+/// and goes on to here only if the residual wants to be smaller.
+const SECOND_FLOOR: f64 = 1e-11;
 
 /// A way to compute the REML fit. All are exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,10 +86,10 @@ pub(crate) fn fit(
     solver: Option<Solver>,
 ) -> Result<Fit, Error> {
     let first = fit_once(layout, census, terms, solver);
-    let stalled = first.as_ref().map_or_else(
-        |error| *error == Error::Singular,
-        |fit| !fit.converged && fit.solver == Solver::Grid,
-    );
+    let stalled = match &first {
+        Ok(fit) => !fit.converged && fit.solver == Solver::Grid,
+        Err(error) => *error == Error::Singular,
+    };
     if !stalled || solver.is_some() {
         return first;
     }
@@ -116,36 +120,25 @@ fn fit_once(
         });
     }
 
-    let (solver, engine, mean_squares) = choose_engine(layout, census, terms, solver)?;
-    let counted = Counted { engine: engine.as_ref(), evaluations: Cell::new(0) };
-    let limits = |floor: f64| Limits { residual_floor: floor * total, tolerance: 1e-14 * cells };
+    let Chosen { solver, engine, mean_squares } = choose_engine(layout, census, terms, solver)?;
+    let counted = Counted::new(engine.as_ref());
+    let limits =
+        |floor: f64| Limits { residual_floor: floor * total, tolerance: TOLERANCE * cells };
     let minimum = match &mean_squares {
-        Some(strata) => strata.fit(start, &limits(1e-26)),
-        // With gaps the equations lose digits as the residual shrinks, so go only as low as needed.
-        None => {
-            search(&counted, &typical, start, &limits(1e-6), layout.keys.len()).map(|minimum| {
-                if minimum.residual_slope() < UNBOUNDED_SLOPE {
-                    return minimum;
-                }
-                let deeper = minimise(
-                    &counted,
-                    leap(&counted, &typical, minimum.last.clone(), &limits(1e-11)),
-                    &limits(1e-11),
-                );
-                // If there is no residual at all, the first fit has kept more digits.
-                if deeper.residual_slope() < UNBOUNDED_SLOPE { deeper } else { minimum }
-            })
-        }
+        Some(strata) => strata.fit(start, &limits(BALANCED_FLOOR)),
+        None => search(&counted, &typical, start, &limits(FIRST_FLOOR), layout.keys.len())
+            .map(|minimum| go_below_floor(&counted, &typical, minimum, &limits(SECOND_FLOOR))),
     };
     let minimum = minimum.ok_or(Error::Singular)?;
     let slope = minimum.residual_slope();
     let Minimum { last, mut variances, converged, at_floor } = minimum;
     if at_floor {
         let floor = variances[terms.len() - 1];
-        variances
-            .iter_mut()
-            .filter(|variance| **variance <= floor)
-            .for_each(|variance| *variance = 0.0);
+        for variance in &mut variances {
+            if *variance <= floor {
+                *variance = 0.0;
+            }
+        }
     }
     let constant = (cells - 1.0) * std::f64::consts::TAU.ln()
         + if mean_squares.is_some() { cells.ln() } else { 0.0 };
@@ -153,28 +146,35 @@ fn fit_once(
         variances,
         deviance: (slope < UNBOUNDED_SLOPE).then_some(last.at.deviance - slope + constant),
         converged,
-        evaluations: counted.evaluations.get().max(1),
+        evaluations: counted.evaluations().max(1),
         solver,
         strata: typical.equivalent(&last).ok_or(Error::Singular)?,
         prediction: engine.predict(&last.variances, &last.at),
     })
 }
 
-type Chosen<'a> = (Solver, Box<dyn Engine + 'a>, Option<Strata>);
+struct Chosen<'a> {
+    solver: Solver,
+    engine: Box<dyn Engine + 'a>,
+    /// If the data is balanced.
+    mean_squares: Option<Strata>,
+}
 
-/// The cheaper engine, with the mean squares if the data is balanced.
+/// The cheaper engine, unless one is `wanted`.
 fn choose_engine<'a>(
     layout: &'a Layout,
     census: &Census,
     terms: &[Mask],
     wanted: Option<Solver>,
 ) -> Result<Chosen<'a>, Error> {
-    let grid = GridCost::cheapest(layout)
-        .filter(|cost| wanted != Some(Solver::Sparse) && shortage(cost.bytes).is_none());
+    let grid = match wanted {
+        Some(Solver::Sparse) => None,
+        _ => GridCost::cheapest(layout).filter(|cost| shortage(cost.bytes).is_none()),
+    };
     let on_grid = |cost: GridCost| -> Chosen<'a> {
         let grid = Grid::new(layout, terms, cost.block_axis);
         let mean_squares = grid.mean_squares();
-        (Solver::Grid, Box::new(grid), mean_squares)
+        Chosen { solver: Solver::Grid, engine: Box::new(grid), mean_squares }
     };
     match grid {
         Some(cost)
@@ -188,80 +188,12 @@ fn choose_engine<'a>(
             "too many cells are empty for the grid solver; use the sparse one".into(),
         )),
         _ => match Equations::new(layout, census, terms) {
-            Ok(equations) => Ok((Solver::Sparse, Box::new(equations), None)),
+            Ok(equations) => Ok(Chosen {
+                solver: Solver::Sparse,
+                engine: Box::new(equations),
+                mean_squares: None,
+            }),
             Err(error) => grid.map(on_grid).ok_or(error),
         },
-    }
-}
-
-/// Minimises from `start`, and on small data from other starts too, since there the likelihood
-/// can have more than one maximum.
-fn search(
-    criterion: &Counted,
-    typical: &Strata,
-    start: Vec<f64>,
-    limits: &Limits,
-    cells: usize,
-) -> Option<Minimum> {
-    const SMALL_DATA: usize = 400;
-    let rough = criterion
-        .engine
-        .rough_estimate()
-        .filter(|rough| rough.iter().all(|variance| variance.is_finite()));
-    let rough = rough.map(|rough| {
-        rough.iter().zip(&start).map(|(rough, even)| rough.max(0.01 * even)).collect()
-    });
-    let first = Point::new(criterion, rough.unwrap_or_else(|| start.clone()))?;
-    let mut best = minimise(criterion, leap(criterion, typical, first, limits), limits);
-    let restarts = if cells <= SMALL_DATA { start.len().min(16) } else { 0 };
-    for favoured in (0..start.len()).rev().take(restarts) {
-        let lopsided = start
-            .iter()
-            .enumerate()
-            .map(|(term, even)| even * if term == favoured { start.len() as f64 } else { 0.05 });
-        let Some(point) = Point::new(criterion, lopsided.collect()) else { continue };
-        let other = minimise(criterion, point, limits);
-        let margin = if other.converged && !best.converged { -1e-7 } else { 1e-7 };
-        if other.last.at.deviance < best.last.at.deviance - margin {
-            best = other;
-        }
-    }
-    Some(best)
-}
-
-/// Jumps to the minimum of the equivalent balanced design for as long as that gains much. Unlike
-/// a Newton step, it is right over several orders of magnitude.
-fn leap(criterion: &Counted, typical: &Strata, mut point: Point, limits: &Limits) -> Point {
-    for _ in 0..4 {
-        let Some(strata) = typical.equivalent(&point) else { break };
-        let Some((here, target)) =
-            strata.evaluate(&point.variances).zip(strata.fit(point.variances.clone(), limits))
-        else {
-            break;
-        };
-        if here.deviance - target.last.at.deviance < 1e-3 {
-            break;
-        }
-        match Point::new(criterion, target.variances) {
-            Some(next) if next.at.deviance < point.at.deviance => point = next,
-            _ => break,
-        }
-    }
-    point
-}
-
-/// Counts an engine's evaluations and reports them as progress.
-struct Counted<'a> {
-    engine: &'a dyn Engine,
-    evaluations: Cell<usize>,
-}
-
-impl Criterion for Counted<'_> {
-    fn evaluate(&self, variances: &[f64]) -> Option<Evaluation> {
-        control::report(
-            "fitting variance components",
-            self.evaluations.replace(self.evaluations.get() + 1),
-        );
-        self.engine.evaluate(variances)
     }
 }

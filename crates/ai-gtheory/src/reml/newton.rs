@@ -1,6 +1,11 @@
 //! Newton's method under lower bounds. It works in variances: in standard deviations the
 //! gradient vanishes at zero and traps the search there.
+//!
+//! Only the step halving is that of [`ai_core::newton`]. Here a step solves a bounded quadratic
+//! problem, the curvature learns from the last step, and a step must earn part of its promise.
 
+use ai_core::newton::halve_step;
+use ai_core::vector::dot;
 use faer::Mat;
 
 use super::criterion::{Criterion, Evaluation};
@@ -8,9 +13,19 @@ use super::dense::ScaledCholesky;
 
 const MOST_STEPS: usize = 300;
 const MOST_STEPS_IN_NOISE: usize = 12;
-const MOST_HALVINGS: i32 = 30;
+const MOST_HALVINGS: usize = 30;
 /// The first steps are left alone, since a secant over a long step says little about its end.
 const STEPS_BEFORE_SECANTS: usize = 3;
+/// A secant takes away at most this share of the curvature, so a flat stretch earns a longer step
+/// but only so much longer.
+const MOST_FLATTENING: f64 = 0.95;
+/// A step must gain this share of what the gradient promises (Armijo's rule).
+const SUFFICIENT_GAIN: f64 = 0.05;
+/// Rounding hides a gain of the tolerance times total over residual variance, kept within these.
+const LEAST_NOISE: f64 = 1e4;
+const MOST_NOISE: f64 = 1e10;
+/// A variance leaves its bound only if the slope, in standard errors, is more than rounding.
+const LEAST_PULL: f64 = 1e-10;
 
 /// A point and the criterion there.
 #[derive(Clone, Debug)]
@@ -81,8 +96,8 @@ pub(super) fn minimise(
     for steps in 0..MOST_STEPS {
         let gradient = point.at.gradient();
         let mut curvature = point.at.curvature.clone();
-        if let Some((variances, old_gradient)) =
-            previous.as_ref().filter(|_| steps >= STEPS_BEFORE_SECANTS)
+        if let Some((variances, old_gradient)) = &previous
+            && steps >= STEPS_BEFORE_SECANTS
         {
             correct_by_secant(
                 &mut curvature,
@@ -97,29 +112,43 @@ pub(super) fn minimise(
         if promised < limits.tolerance {
             return Minimum::new(point, target, true, limits);
         }
-        // Rounding can hide a gain of this size, which grows as the residual nears zero.
-        let spread =
-            point.variances.iter().sum::<f64>() / point.variances[point.variances.len() - 1];
-        let noise = limits.tolerance * spread.clamp(1e4, 1e10);
-        let next = (0..MOST_HALVINGS)
-            .map(|halvings| 0.5f64.powi(halvings))
-            .take_while(|share| share * promised >= limits.tolerance)
-            .find_map(|share| {
-                let between = point
-                    .variances
-                    .iter()
-                    .zip(&target)
-                    .map(|(from, to)| to + (1.0 - share) * (from - to));
-                let enough = point.at.deviance - 0.05 * share * promised + limits.tolerance;
-                Point::new(criterion, between.collect()).filter(|next| next.at.deviance <= enough)
-            });
-        steps_in_noise += usize::from(promised < noise);
-        let Some(next) = next.filter(|_| steps_in_noise <= MOST_STEPS_IN_NOISE) else {
-            return Minimum::new(point.clone(), point.variances, promised < noise, limits);
+        let next = line_search(criterion, &point, &target, promised, limits);
+        let in_noise = promised < noise(&point.variances, limits);
+        steps_in_noise += usize::from(in_noise);
+        let next = match next {
+            Some(next) if steps_in_noise <= MOST_STEPS_IN_NOISE => next,
+            _ => return Minimum::new(point.clone(), point.variances, in_noise, limits),
         };
-        previous = Some((std::mem::replace(&mut point, next).variances, gradient));
+        previous = Some((point.variances, gradient));
+        point = next;
     }
     Minimum::new(point.clone(), point.variances, false, limits)
+}
+
+/// The furthest point towards `target` that gains enough of the deviance `promised` there.
+fn line_search(
+    criterion: &(impl Criterion + ?Sized),
+    from: &Point,
+    target: &[f64],
+    promised: f64,
+    limits: &Limits,
+) -> Option<Point> {
+    halve_step(MOST_HALVINGS, |share| {
+        let is_worth_trying = share * promised >= limits.tolerance;
+        if !is_worth_trying {
+            return None;
+        }
+        let between =
+            from.variances.iter().zip(target).map(|(from, to)| to + (1.0 - share) * (from - to));
+        let enough = from.at.deviance - SUFFICIENT_GAIN * share * promised + limits.tolerance;
+        Point::new(criterion, between.collect()).filter(|next| next.at.deviance <= enough)
+    })
+}
+
+/// The gain that rounding can hide, which grows as the residual nears zero.
+fn noise(variances: &[f64], limits: &Limits) -> f64 {
+    let spread = variances.iter().sum::<f64>() / variances[variances.len() - 1];
+    limits.tolerance * spread.clamp(LEAST_NOISE, MOST_NOISE)
 }
 
 /// The BFGS update. Average information can misjudge one direction badly on small data, and the
@@ -129,9 +158,11 @@ fn correct_by_secant(curvature: &mut Mat<f64>, step: &[f64], change: &[f64]) {
         (0..step.len()).map(|term| dot(curvature.col_as_slice(term), step)).collect();
     let (assumed, found) = (dot(step, &expected), dot(step, change));
     if assumed > 0.0 && found > 0.0 {
-        // A flat stretch earns a longer step, but only so much longer.
-        let trust = (0.95 * assumed / (assumed - found)).abs().min(1.0);
-        let trust = if found < assumed { trust } else { 1.0 };
+        let trust = if found < assumed {
+            (MOST_FLATTENING * assumed / (assumed - found)).min(1.0)
+        } else {
+            1.0
+        };
         let change: Vec<f64> = change
             .iter()
             .zip(&expected)
@@ -187,17 +218,13 @@ pub(super) fn bounded_step(
         }
         let slopes = slopes_at(&to);
         let pull = |term: usize| -slopes[term] / curvature[(term, term)].sqrt();
-        let eager = (0..terms).filter(|&term| held[term] && pull(term) > 1e-10);
+        let eager = (0..terms).filter(|&term| held[term] && pull(term) > LEAST_PULL);
         match eager.max_by(|&a, &b| pull(a).total_cmp(&pull(b))) {
             Some(term) => held[term] = false,
             None => break,
         }
     }
     to.iter().all(|variance| variance.is_finite()).then_some(to)
-}
-
-pub(super) fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
 }
 
 fn difference(left: &[f64], right: &[f64]) -> Vec<f64> {

@@ -1,11 +1,12 @@
 //! The likelihood of a balanced design: independent mean squares whose expectations are linear
 //! in the variances. Data with gaps is approximated by one, for long steps and for intervals.
 
+use ai_core::vector::{add_scaled, dot};
 use faer::Mat;
 
 use super::criterion::{Criterion, Evaluation};
 use super::dense::{ScaledCholesky, product};
-use super::newton::{Limits, Minimum, Point, bounded_step, dot, minimise};
+use super::newton::{Limits, Minimum, Point, bounded_step, minimise};
 use crate::structure::{Census, Mask};
 
 #[derive(Clone, Debug)]
@@ -26,8 +27,7 @@ impl Strata {
     pub(super) fn combine(&self, weight: impl Fn(usize) -> f64) -> Vec<f64> {
         let mut total = vec![0.0; self.loadings[0].len()];
         for (stratum, loadings) in self.loadings.iter().enumerate() {
-            let weight = weight(stratum);
-            total.iter_mut().zip(loadings).for_each(|(total, loading)| *total += weight * loading);
+            add_scaled(&mut total, weight(stratum), loadings);
         }
         total
     }
@@ -45,7 +45,8 @@ impl Strata {
     pub(super) fn fit(&self, mut variances: Vec<f64>, limits: &Limits) -> Option<Minimum> {
         // Fisher scoring lands on the ANOVA solution at once, and near the minimum if that is
         // out of bounds.
-        for _ in 0..3 {
+        const SCORING_STEPS: usize = 3;
+        for _ in 0..SCORING_STEPS {
             let expected = self.expectations(&variances);
             let information = self.outer(|stratum| self.df[stratum] / expected[stratum].powi(2));
             variances = bounded_step(
@@ -85,6 +86,8 @@ impl Strata {
         // degrees of the typical design steady it.
         const STEADYING_DF: f64 = 4.0;
         const FEWEST_DF: f64 = 0.5;
+        // Chance can make a loading negative, so it keeps this share of the typical one.
+        const LEAST_LOADING: f64 = 0.1;
         let terms = self.df.len();
         let typical = self.expectations(&point.variances);
         let steadying =
@@ -96,7 +99,7 @@ impl Strata {
             std::cmp::Ordering::Less => 0.0,
             std::cmp::Ordering::Equal => 1.0,
             std::cmp::Ordering::Greater => {
-                factor.unit_upper(stratum, term).max(0.1 * self.loadings[stratum][term])
+                factor.unit_upper(stratum, term).max(LEAST_LOADING * self.loadings[stratum][term])
             }
         };
         let loadings = (0..terms)

@@ -4,13 +4,14 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use ai_core::{Factor, same_lengths};
+use ai_core::{Factor, control, same_lengths};
 
 use super::Mask;
 use crate::{Design, Error};
 
 /// The object's axis.
 pub(crate) const OBJECT: usize = 0;
+/// Every subset of the factors is counted, so the work doubles with each.
 const MOST_FACTORS: usize = 12;
 
 #[derive(Clone, Debug)]
@@ -180,6 +181,7 @@ fn naming(design: &Design, outers: &[Mask]) -> Vec<usize> {
 /// Of two factors that group the rows identically, the later counts as nested in the earlier.
 fn infer_ancestors(factors: &[Cow<Factor>]) -> Vec<Mask> {
     let holds = |outer: usize, inner: usize| {
+        control::checkpoint();
         (factors[outer].levels(), outer) < (factors[inner].levels(), inner)
             && factors[inner].parents_in(&factors[outer]).is_ok()
     };

@@ -1,8 +1,9 @@
 //! Counts how the observations fall over every combination of factors.
 
-use ai_core::Factor;
+use ai_core::{Factor, control};
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Layout, Mask, OBJECT};
 
@@ -14,13 +15,26 @@ pub(crate) struct Partition {
     pub pairs: u64,
 }
 
-/// How an object's mean weights the levels of some facets.
-#[derive(Clone, Copy, Debug)]
+/// How an object's mean weights the levels of some facets. A saved model holds it as a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[f64; 2]", into = "[f64; 2]")]
 pub(crate) struct Exposure {
     /// The sum of squared weights, averaged over objects: 1/n for n equally weighted levels.
     pub own: f64,
     /// The part of that which two objects have in common; all of it when they meet the same levels.
     pub shared: f64,
+}
+
+impl From<[f64; 2]> for Exposure {
+    fn from([own, shared]: [f64; 2]) -> Self {
+        Self { own, shared }
+    }
+}
+
+impl From<Exposure> for [f64; 2] {
+    fn from(exposure: Exposure) -> Self {
+        [exposure.own, exposure.shared]
+    }
 }
 
 pub(crate) struct Census {
@@ -79,6 +93,7 @@ impl Census {
             Factor::from_keys(condition_keys.iter().map(|key| key & bits))
         };
         let count = |set: Mask| {
+            control::checkpoint();
             if set.has(OBJECT) {
                 let (partition, exposure) =
                     count_by_object(layout, &condition, &levels_of(set - self.object_side));
@@ -89,19 +104,15 @@ impl Census {
             for (&level, &count) in level.codes().iter().zip(&condition_counts) {
                 counts[level as usize] += u64::from(count);
             }
-            (
-                set,
-                Partition {
-                    levels: counts.len(),
-                    pairs: counts.iter().map(|count| count * count).sum(),
-                },
-                None,
-            )
+            let pairs = counts.iter().map(|count| count * count).sum();
+            (set, Partition { levels: counts.len(), pairs }, None)
         };
         let counted: Vec<_> = layout.closed_sets().into_par_iter().map(count).collect();
         for (set, partition, exposure) in counted {
             self.partitions.insert(set, partition);
-            self.exposures.extend(exposure.map(|exposure| (set - self.object_side, exposure)));
+            if let Some(exposure) = exposure {
+                self.exposures.insert(set - self.object_side, exposure);
+            }
         }
     }
 }
@@ -137,8 +148,7 @@ fn count_by_object(layout: &Layout, condition: &Factor, level: &Factor) -> (Part
         / (objects * (objects - 1.0));
     let own = own / objects;
     // Equal weights must give equal sums, or rounding would pass for an error variance.
-    (
-        partition,
-        Exposure { own, shared: if shared > own * (1.0 - 1e-10) { own } else { shared.max(0.0) } },
-    )
+    const ROUNDING: f64 = 1e-10;
+    let shared = if shared > own * (1.0 - ROUNDING) { own } else { shared.max(0.0) };
+    (partition, Exposure { own, shared })
 }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use ai_core::{Factor, Scale};
+use ai_core::{Factor, Scale, control};
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
@@ -62,6 +62,7 @@ impl Layout {
                 }
             }
         });
+        control::checkpoint();
         let rank = Factor::from_keys(row_keys.iter().copied());
         if let Some((first, second)) = rank.first_repeat() {
             return Err(Error::DuplicateCell { first, second });
@@ -70,6 +71,7 @@ impl Layout {
             || rank.arrange(row_keys.iter().copied()),
             || rank.arrange(scores.iter().map(|&score| scale.standardise(score))),
         );
+        control::checkpoint();
         let mut object_rows = placed[OBJECT].factor.first_rows();
         object_rows.sort_unstable_by_key(|&row| row_keys[row as usize]);
 
@@ -177,6 +179,7 @@ impl Layout {
         let kept_bits = !self.bits(ignored);
         let (mut seen, mut repeats) = (HashMap::new(), 0);
         for cells in &self.objects {
+            control::checkpoint();
             seen.clear();
             for (key, &score) in self.keys[cells.clone()].iter().zip(&self.scores[cells.clone()]) {
                 match seen.insert(key & kept_bits, score) {

@@ -7,7 +7,7 @@ mod mask;
 mod terms;
 
 pub(crate) use axes::{Axis, OBJECT, Unvaried};
-pub(crate) use census::Census;
+pub(crate) use census::{Census, Exposure};
 pub(crate) use layout::Layout;
 pub(crate) use mask::Mask;
 pub(crate) use terms::{Terms, candidates};

@@ -1,9 +1,14 @@
 //! Chooses the terms that the data can tell apart.
 
+use ai_core::vector::{add_scaled, dot};
+
 use super::{Census, Layout, Mask, OBJECT};
 use crate::{Error, Interactions};
 
+/// Every interaction of eight factors.
 const MOST_TERMS: usize = 255;
+/// What is left of a vector that the basis spans is rounding, and far shorter than this.
+const INDEPENDENT_LENGTH: f64 = 1e-7;
 
 pub(crate) struct Terms {
     /// Coarse first; the last is the residual.
@@ -62,7 +67,8 @@ impl Terms {
             if identified { kept.push(term) } else { left_out.push(term) }
         }
         let holder = |term: Mask| {
-            Some(finest_alias(term)).filter(|alias| kept.contains(alias)).unwrap_or(layout.active)
+            let alias = finest_alias(term);
+            if kept.contains(&alias) { alias } else { layout.active }
         };
         let merged = left_out.into_iter().map(|term| (term, holder(term))).collect();
         Ok(Self { kept, merged })
@@ -94,13 +100,12 @@ struct Basis(Vec<Vec<f64>>);
 impl Basis {
     /// Adds a vector of zeros and ones, unless the basis spans it already.
     fn extend_by(&mut self, mut vector: Vec<f64>) -> bool {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         for known in &self.0 {
             let overlap = dot(known, &vector);
-            vector.iter_mut().zip(known).for_each(|(value, known)| *value -= overlap * known);
+            add_scaled(&mut vector, -overlap, known);
         }
         let length = dot(&vector, &vector).sqrt();
-        let independent = length > 1e-7;
+        let independent = length > INDEPENDENT_LENGTH;
         if independent {
             self.0.push(vector.iter().map(|value| value / length).collect());
         }

@@ -2,6 +2,7 @@
 
 use ai_core::random::{normals, stream};
 use ai_gtheory::{Design, Error, Factor, GStudy, Inference, gstudy};
+use proptest::test_runner::{Config, RngSeed};
 use rand::RngExt;
 
 pub const NAMES: [&str; 4] = ["case", "prompt", "model", "run"];
@@ -16,13 +17,13 @@ pub struct Data {
 impl Data {
     /// A crossed design in which every term has some variance.
     pub fn crossed(sizes: &[u32], missing: f64, seed: u64) -> Self {
-        let extend = |cells: Vec<Vec<u32>>, &size: &u32| {
-            cells
+        let mut cells: Vec<Vec<u32>> = vec![vec![]];
+        for &size in sizes {
+            cells = cells
                 .iter()
                 .flat_map(|cell| (0..size).map(move |level| [&cell[..], &[level]].concat()))
-                .collect()
-        };
-        let cells = sizes.iter().fold(vec![vec![]], extend);
+                .collect();
+        }
         let mut scores = vec![0.0; cells.len()];
         for term in 1..1u64 << sizes.len() {
             let part = |cell: &Vec<u32>| {
@@ -34,10 +35,9 @@ impl Data {
             let level = Factor::from_values(cells.iter().map(part));
             let effects = normals(level.levels(), stream(seed, term));
             let deviation = if term == 1 { 1.0 } else { 0.5 };
-            scores
-                .iter_mut()
-                .zip(level.codes())
-                .for_each(|(score, &level)| *score += deviation * effects[level as usize]);
+            for (score, &level) in scores.iter_mut().zip(level.codes()) {
+                *score += deviation * effects[level as usize];
+            }
         }
         let mut rng = stream(seed, 0);
         let rows = cells.into_iter().zip(scores).filter(|_| !rng.random_bool(missing)).collect();
@@ -45,7 +45,9 @@ impl Data {
     }
 
     pub fn map(mut self, change: impl Fn(&mut Vec<u32>, &mut f64)) -> Self {
-        self.rows.iter_mut().for_each(|(cell, score)| change(cell, score));
+        for (cell, score) in &mut self.rows {
+            change(cell, score);
+        }
         self
     }
 
@@ -61,17 +63,21 @@ impl Data {
         let factor =
             |axis: usize| Factor::from_labels(self.rows.iter().map(|(cell, _)| cell[axis]));
         let factors: Vec<Factor> = (0..self.names.len()).map(factor).collect();
-        let facets = self.names.iter().zip(&factors).skip(1);
-        let design = facets
-            .fold(Design::new(&self.names[0], &factors[0]), |design, (name, factor)| {
-                design.facet(name, factor)
-            });
+        let mut design = Design::new(&self.names[0], &factors[0]);
+        for (name, factor) in self.names.iter().zip(&factors).skip(1) {
+            design = design.facet(name, factor);
+        }
         gstudy(&self.rows.iter().map(|row| row.1).collect::<Vec<_>>(), &adjust(design), &quick())
     }
 
     pub fn fit(&self) -> GStudy {
         self.try_fit(|design| design).unwrap()
     }
+}
+
+/// The same cases on every run.
+pub fn config(cases: u32, seed: u64) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
 }
 
 pub fn quick() -> Inference {

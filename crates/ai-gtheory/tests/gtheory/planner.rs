@@ -2,9 +2,8 @@
 
 use ai_gtheory::{Coefficient, Model, Plan, Projection, dstudy};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use crate::data::{Data, NAMES, assert_close, quick};
+use crate::data::{Data, NAMES, assert_close, config, quick};
 
 const MOST: u64 = 7;
 
@@ -17,10 +16,15 @@ fn phi(design: &Projection) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(config(32, 1))]
 
     #[test]
-    fn the_search_finds_what_brute_force_finds(seed in 0u64..1000, costs in [0u8..9, 0u8..9, 0u8..9, 0u8..3], target in 0.4..0.93, budget in 30u8..200) {
+    fn the_search_finds_what_brute_force_finds(
+        seed in 0u64..1000,
+        costs in [0u8..9, 0u8..9, 0u8..9, 0u8..3],
+        target in 0.4..0.93,
+        budget in 30u8..200,
+    ) {
         let mut plan = Plan::new().observation_cost(costs[3].into());
         for (facet, cost) in NAMES[1..].iter().zip(costs) {
             plan = plan.level_cost(facet, cost.into()).sizes(facet, 1..=MOST);
@@ -28,13 +32,20 @@ proptest! {
         let (model, budget) = (model(seed), f64::from(budget));
         let cheapest = dstudy(&model, &plan.clone().target(Coefficient::Phi, target), &quick()).unwrap();
         let every = &cheapest.projections;
-        let enough = every.iter().filter(|design| phi(design) >= target).min_by(|a, b| a.cost.total_cmp(&b.cost).then(phi(b).total_cmp(&phi(a))));
-        prop_assert_eq!(cheapest.best.as_ref().map(|best| (best.cost, phi(best))), enough.map(|best| (best.cost, phi(best))));
+        let enough = every
+            .iter()
+            .filter(|design| phi(design) >= target)
+            .min_by(|a, b| a.cost.total_cmp(&b.cost).then(phi(b).total_cmp(&phi(a))));
+        let merits = |design: &Projection| (design.cost, phi(design));
+        prop_assert_eq!(cheapest.best.as_ref().map(merits), enough.map(merits));
         prop_assert_eq!(cheapest.ceiling.is_some(), enough.is_none());
 
         let best = dstudy(&model, &plan.budget(budget), &quick()).unwrap().best.unwrap();
-        let affordable = every.iter().filter(|design| design.cost <= budget).max_by(|a, b| phi(a).total_cmp(&phi(b)).then(b.cost.total_cmp(&a.cost)));
-        prop_assert_eq!((best.cost, phi(&best)), affordable.map(|best| (best.cost, phi(best))).unwrap());
+        let affordable = every
+            .iter()
+            .filter(|design| design.cost <= budget)
+            .max_by(|a, b| phi(a).total_cmp(&phi(b)).then(b.cost.total_cmp(&a.cost)));
+        prop_assert_eq!(Some(merits(&best)), affordable.map(merits));
     }
 }
 

@@ -91,13 +91,14 @@ fn a_damaged_model_is_refused() {
 #[test]
 fn no_damage_makes_a_plan_panic() {
     let values = json!([0, -1, 1e-320, 1e308, u32::MAX, u64::MAX, [], "fixed", "constant", "case"]);
+    // `model` is free, so its bound comes from the saved size.
+    let plan =
+        Plan::new().target(Coefficient::G, 0.9).budget(9.0).level_cost("prompt", 2.0).cutpoint(0.5);
     let saved = saved_model();
     for place in places(&saved, "") {
         for value in values.as_array().unwrap() {
             let Some(model) = damaged(&saved, &place, value) else { continue };
-            for plan in plans() {
-                let _ = dstudy(&model, &plan, &quick());
-            }
+            let _ = dstudy(&model, &plan, &quick());
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ai_core::{control, vector};
 use rayon::prelude::*;
 
 use super::lattice::Lattice;
@@ -72,15 +73,17 @@ impl Blocks {
         let find_gaps = |(block, values): (usize, &mut [f64])| {
             let gaps: Vec<u32> =
                 (0..cells as u32).filter(|&cell| values[cell as usize].is_nan()).collect();
-            gaps.iter().for_each(|&cell| values[cell as usize] = 0.0);
+            for &cell in &gaps {
+                values[cell as usize] = 0.0;
+            }
             (gaps, block as u32)
         };
         let mut lacking: Vec<(Vec<u32>, u32)> =
             values.par_chunks_mut(cells).enumerate().with_min_len(256).map(find_gaps).collect();
         let mut totals = vec![0.0; cells];
-        values.chunks(cells).for_each(|values| {
-            totals.iter_mut().zip(values).for_each(|(total, value)| *total += value)
-        });
+        for values in values.chunks(cells) {
+            vector::add(&mut totals, values);
+        }
         lacking.par_sort_unstable();
         Self { lanes: share_out(&lacking, cells), lattice, count, values, totals }
     }
@@ -98,8 +101,12 @@ impl Blocks {
     /// Analyses the grid with `fill` in its gaps.
     pub fn analyse(&self, fill: &[f64]) -> Analysis {
         let mut mean = self.totals.clone();
-        self.gaps().zip(fill).for_each(|((_, cell), value)| mean[cell] += value);
-        mean.iter_mut().for_each(|total| *total /= self.count as f64);
+        for ((_, cell), value) in self.gaps().zip(fill) {
+            mean[cell] += value;
+        }
+        for total in &mut mean {
+            *total /= self.count as f64;
+        }
         let shared = self.lattice.effects(&mean);
 
         let lanes: Vec<_> = self
@@ -133,6 +140,7 @@ impl Blocks {
         let mut fill = fill.iter();
         let blocks: Vec<_> = lane.blocks().collect();
         for blocks in blocks.chunks(TILE) {
+            control::checkpoint();
             if blocks.len() < TILE {
                 tile.fill([0.0; TILE]);
             }
@@ -146,9 +154,7 @@ impl Blocks {
                 }
             }
             lattice.decompose(&mut tile);
-            sums.iter_mut()
-                .zip(lattice.sums_of_squares(&tile))
-                .for_each(|(sum, more)| *sum += more);
+            vector::add(&mut sums, &lattice.sums_of_squares(&tile));
             for (column, (_, gaps)) in blocks.iter().enumerate() {
                 for &cell in *gaps {
                     local.extend(

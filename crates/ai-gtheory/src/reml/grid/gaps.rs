@@ -3,6 +3,8 @@
 //! That matrix is block diagonal less a part that all blocks share. With W the inverse of the
 //! blocks and E the map from gaps to cells, its inverse is W + W E H E'W for a small matrix H.
 
+use ai_core::control;
+use ai_core::vector::{add, add_scaled, dot};
 use faer::dyn_stack::MemStack;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
@@ -10,7 +12,6 @@ use rayon::prelude::*;
 
 use super::blocks::{Blocks, Lane, Pattern};
 use crate::reml::dense::{invert, mirror, parallelism, product, scratch};
-use crate::reml::newton::dot;
 
 /// Matrices over a block's cells whose entries depend only on the axes where two cells agree.
 pub(super) struct Agreements {
@@ -90,6 +91,15 @@ pub(super) struct Moments {
     pub traces: Vec<f64>,
 }
 
+/// One lane's part in the [`Moments`].
+struct LaneMoments {
+    within: Mat<f64>,
+    /// Cell after cell.
+    gathered: Vec<f64>,
+    /// The diagonal blocks of the whole inverse, tallied by agreement.
+    diagonal: Vec<f64>,
+}
+
 impl<'a> GapSystem<'a> {
     /// `shared` and `local` are the precisions of the strata of the mean block and of departures.
     pub fn new(
@@ -150,10 +160,9 @@ impl<'a> GapSystem<'a> {
             gathered[(cell, 0)] += value;
         }
         let coupled = product(self.coupling.as_ref(), gathered.as_ref());
-        self.blocks
-            .gaps()
-            .zip(&mut right)
-            .for_each(|((_, cell), value)| *value += coupled[(cell, 0)]);
+        for ((_, cell), value) in self.blocks.gaps().zip(&mut right) {
+            *value += coupled[(cell, 0)];
+        }
         self.apply_inverses(&right)
     }
 
@@ -168,10 +177,7 @@ impl<'a> GapSystem<'a> {
                     out.resize(out.len() + values.len(), 0.0);
                     let start = out.len() - values.len();
                     for (column, value) in inverse.chunks_exact(values.len()).zip(values) {
-                        out[start..]
-                            .iter_mut()
-                            .zip(column)
-                            .for_each(|(out, entry)| *out += entry * value);
+                        add_scaled(&mut out[start..], *value, column);
                     }
                 }
             }
@@ -189,10 +195,10 @@ impl<'a> GapSystem<'a> {
             .collect();
         let (mut within, mut gathered, mut diagonal) =
             (Mat::zeros(strata, strata), Mat::zeros(cells, strata), vec![0.0; strata]);
-        for (lane_within, lane_gathered, totals) in lanes {
-            within += lane_within;
-            gathered += MatRef::from_row_major_slice(&lane_gathered, cells, strata);
-            diagonal.iter_mut().zip(totals).for_each(|(total, more)| *total += more);
+        for lane in lanes {
+            within += lane.within;
+            gathered += MatRef::from_row_major_slice(&lane.gathered, cells, strata);
+            add(&mut diagonal, &lane.diagonal);
         }
 
         let across = product(
@@ -218,20 +224,16 @@ impl<'a> GapSystem<'a> {
         Moments { within, gathered, traces }
     }
 
-    fn lane_moments(
-        &self,
-        lane: &Lane,
-        inverses: &[f64],
-        effects: &[f64],
-    ) -> (Mat<f64>, Vec<f64>, Vec<f64>) {
+    fn lane_moments(&self, lane: &Lane, inverses: &[f64], effects: &[f64]) -> LaneMoments {
         // Enough values for a matrix product to pay off, and few enough to stay in the cache.
         const BATCH: usize = 4096;
         let strata = self.agreements.projectors.len();
-        let mut totals = vec![0.0; strata];
+
         let mut gathered = vec![0.0; self.agreements.cells * strata];
         let (mut within, mut weighted) = (Mat::zeros(strata, strata), Vec::new());
-        let (mut coupling, mut half, mut done) = (Vec::new(), Vec::new(), 0);
+        let mut done = 0;
         for (pattern, inverse) in with_inverses(lane, inverses) {
+            control::checkpoint();
             let order = pattern.cells.len();
             let w = MatRef::from_column_major_slice(inverse, order, order);
             for _ in &pattern.blocks {
@@ -250,10 +252,7 @@ impl<'a> GapSystem<'a> {
                 for (&cell, values) in
                     pattern.cells.iter().zip(weighted[start..].chunks_exact(strata))
                 {
-                    gathered[cell as usize * strata..]
-                        .iter_mut()
-                        .zip(values)
-                        .for_each(|(total, value)| *total += value);
+                    add(&mut gathered[cell as usize * strata..], values);
                 }
                 if weighted.len() >= BATCH || done + weighted.len() == effects.len() {
                     let plain = by_gap(&effects[done..][..weighted.len()], strata);
@@ -269,7 +268,18 @@ impl<'a> GapSystem<'a> {
                     weighted.clear();
                 }
             }
-            // The diagonal block of the whole inverse is W + WHW.
+        }
+        LaneMoments { within, gathered, diagonal: self.tally_diagonal(lane, inverses) }
+    }
+
+    /// Each diagonal block of the whole inverse is W + WHW.
+    fn tally_diagonal(&self, lane: &Lane, inverses: &[f64]) -> Vec<f64> {
+        let mut totals = vec![0.0; self.agreements.projectors.len()];
+        let (mut coupling, mut half) = (Vec::new(), Vec::new());
+        for (pattern, inverse) in with_inverses(lane, inverses) {
+            control::checkpoint();
+            let order = pattern.cells.len();
+            let w = MatRef::from_column_major_slice(inverse, order, order);
             coupling.clear();
             for &cell in &pattern.cells {
                 let column = self.coupling.col_as_slice(cell as usize);
@@ -300,7 +310,7 @@ impl<'a> GapSystem<'a> {
                 &mut totals,
             );
         }
-        (within, gathered, totals)
+        totals
     }
 }
 

@@ -1,5 +1,7 @@
 //! The analysis of variance of one small complete grid.
 
+use ai_core::vector;
+
 use crate::structure::{Layout, Mask};
 
 /// A grid over some axes. Its *effects* live in a larger grid with one extra slot on each axis,
@@ -67,13 +69,16 @@ impl Lattice {
 
     /// Each cell's key in the layout.
     pub fn keys(&self, layout: &Layout) -> Vec<u64> {
-        self.axes.axes().fold(vec![0], |keys, axis| {
-            let positions =
-                (0..layout.axes[axis].size).map(|position| layout.fields[axis].write(position));
-            keys.iter()
-                .flat_map(|key| positions.clone().map(move |position| key | position))
-                .collect()
-        })
+        let mut keys = vec![0];
+        for axis in self.axes.axes() {
+            let (field, size) = (layout.fields[axis], layout.axes[axis].size);
+            let mut wider = Vec::with_capacity(keys.len() * size);
+            for key in keys {
+                wider.extend((0..size).map(|position| key | field.write(position)));
+            }
+            keys = wider;
+        }
+        keys
     }
 
     /// Turns `W` grids at once into their effects, by centring along each axis in turn. Values
@@ -88,11 +93,15 @@ impl Lattice {
                 let values = values.as_flattened_mut();
                 means.fill(0.0);
                 for values in values.chunks_exact(means.len()) {
-                    means.iter_mut().zip(values).for_each(|(mean, value)| *mean += value);
+                    vector::add(means, values);
                 }
-                means.iter_mut().for_each(|mean| *mean /= size as f64);
+                for mean in means.iter_mut() {
+                    *mean /= size as f64;
+                }
                 for values in values.chunks_exact_mut(means.len()) {
-                    values.iter_mut().zip(&*means).for_each(|(value, mean)| *value -= mean);
+                    for (value, mean) in values.iter_mut().zip(&*means) {
+                        *value -= mean;
+                    }
                 }
             }
         }
@@ -101,7 +110,9 @@ impl Lattice {
     /// The effects of one grid, given in cell order.
     pub fn effects(&self, values: &[f64]) -> Vec<[f64; 1]> {
         let mut slots = vec![[0.0]; self.slot_count()];
-        values.iter().enumerate().for_each(|(cell, &value)| slots[self.home_of(cell)] = [value]);
+        for (cell, &value) in values.iter().enumerate() {
+            slots[self.home_of(cell)] = [value];
+        }
         self.decompose(&mut slots);
         slots
     }
@@ -110,10 +121,9 @@ impl Lattice {
     pub fn sums_of_squares<const W: usize>(&self, effects: &[[f64; W]]) -> Vec<f64> {
         let mut sums = vec![[0.0; W]; self.strata()];
         for (effects, &stratum) in effects.iter().zip(&self.strata) {
-            sums[stratum as usize]
-                .iter_mut()
-                .zip(effects)
-                .for_each(|(sum, effect)| *sum += effect * effect);
+            for (sum, effect) in sums[stratum as usize].iter_mut().zip(effects) {
+                *sum += effect * effect;
+            }
         }
         let copies = |stratum: usize| -> usize {
             self.sizes

@@ -10,6 +10,8 @@ mod lattice;
 
 use std::cell::RefCell;
 
+use ai_core::control;
+use ai_core::vector::{add_scaled, dot};
 use faer::Mat;
 
 use self::blocks::{Analysis, Blocks};
@@ -17,7 +19,7 @@ use self::gaps::{Agreements, GapSystem};
 use self::lattice::Lattice;
 use super::criterion::{Criterion, Engine, Evaluation, Prediction};
 use super::dense::{LANES, product};
-use super::newton::dot;
+
 use super::strata::Strata;
 use crate::structure::{Layout, Mask};
 
@@ -30,21 +32,27 @@ pub(super) struct GridCost {
 
 impl GridCost {
     pub fn cheapest(layout: &Layout) -> Option<Self> {
+        // Blocks this many times larger than the smallest never win, so their gaps are not counted.
+        const HOPELESS: f64 = 4.0;
         let axes = varying_axes(layout);
         let smallest = axes
             .axes()
             .map(|axis| layout.grid_size(axes - Mask::of(axis)))
             .fold(f64::INFINITY, f64::min);
-        let promising =
-            axes.axes().filter(|&axis| layout.grid_size(axes - Mask::of(axis)) <= 4.0 * smallest);
+        let promising = axes
+            .axes()
+            .filter(|&axis| layout.grid_size(axes - Mask::of(axis)) <= HOPELESS * smallest);
         promising
             .map(|axis| Self::along(layout, axes, axis))
             .min_by(|a, b| a.flops.total_cmp(&b.flops))
     }
 
     fn along(layout: &Layout, axes: Mask, block_axis: usize) -> Self {
+        control::checkpoint();
+
         // A step of scalar code takes about as long as this many flops in a matrix product.
         const SCALAR: f64 = 30.0;
+        // The other multiples are rough counts of the operations and arrays of one evaluation.
         let (all, cells) = (layout.grid_size(axes), layout.grid_size(axes - Mask::of(block_axis)));
         let strata = f64::from(1 << (axes.len() - 1));
         let mut cost = Self {
@@ -54,7 +62,9 @@ impl GridCost {
         };
         if !layout.is_complete() {
             let mut gaps = vec![cells; layout.axes[block_axis].size];
-            layout.keys.iter().for_each(|&key| gaps[layout.fields[block_axis].read(key)] -= 1.0);
+            for &key in &layout.keys {
+                gaps[layout.fields[block_axis].read(key)] -= 1.0;
+            }
             cost.flops += 13.0 * cells.powi(3);
             cost.flops += gaps
                 .iter()
@@ -172,11 +182,12 @@ impl Criterion for Grid<'_> {
         at.deviance += system.log_determinant + self.layout.grid_size(self.layout.active).ln();
         let lost =
             filled.combine(|stratum| moments.traces[stratum + 1] / expected[stratum].powi(2));
-        at.traces.iter_mut().zip(lost).for_each(|(trace, lost)| *trace -= lost);
+        add_scaled(&mut at.traces, -1.0, &lost);
 
         // Σ θₖ tr(P Vₖ) is N − 1. It strays when a tiny residual has cost the traces their digits.
+        const MOST_STRAY: f64 = 1e-7;
         let cells = self.layout.keys.len() as f64;
-        if (dot(&at.traces, variances) - (cells - 1.0)).abs() > 1e-7 * cells.sqrt() {
+        if (dot(&at.traces, variances) - (cells - 1.0)).abs() > MOST_STRAY * cells.sqrt() {
             return None;
         }
 

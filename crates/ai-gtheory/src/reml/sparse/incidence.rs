@@ -1,6 +1,6 @@
 //! Which effects each cell has, and how often two effects meet.
 
-use ai_core::Factor;
+use ai_core::{Factor, control};
 use faer::sparse::SymbolicSparseColMat;
 use rayon::prelude::*;
 
@@ -20,6 +20,7 @@ pub(super) struct Incidence {
 impl Incidence {
     pub fn new(layout: &Layout, terms: &[Mask]) -> Self {
         let level_of = |term: &Mask| {
+            control::checkpoint();
             let bits = layout.bits(*term);
             Factor::from_keys(layout.keys.iter().map(|key| key & bits))
         };
@@ -71,7 +72,9 @@ impl Incidence {
     pub fn sum_by_effect(&self, values: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.order()];
         for (effects, value) in self.cells().zip(values) {
-            effects.iter().for_each(|&effect| sums[effect as usize] += value);
+            for &effect in effects {
+                sums[effect as usize] += value;
+            }
         }
         sums
     }
@@ -95,6 +98,7 @@ fn meetings(
     let (mut ends, mut entries) = (Vec::with_capacity(factor.levels()), Vec::new());
     let (mut counts, mut met) = (vec![0u32; bound], Vec::new());
     for cells in factor.groups().iter() {
+        control::checkpoint();
         for &cell in cells {
             for &effect in &effects[cell as usize * width..][..=term] {
                 if counts[effect as usize] == 0 {

@@ -1,5 +1,7 @@
 //! The entries of an inverse that lie on the pattern of its Cholesky factor (Takahashi's equations).
 
+use ai_core::control;
+use ai_core::vector::dot;
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
@@ -93,6 +95,7 @@ impl<'a> Supernodes<'a> {
         Buffers { later, positions, top, side }: &mut Buffers,
     ) {
         for node in self.nodes.iter().rev() {
+            control::checkpoint();
             let (width, depth) = (node.width, node.below.len());
             self.gather(node.below, values, positions, later);
             let stored = &mut values[node.offset..][..node.height() * width];
@@ -162,11 +165,11 @@ impl<'a> Supernodes<'a> {
         let mut located_for = u32::MAX;
         for (index, &column) in rows.iter().enumerate() {
             let node = &self.nodes[self.owner[column] as usize];
-            if std::mem::replace(&mut located_for, self.owner[column]) != self.owner[column] {
-                positions[index..]
-                    .iter_mut()
-                    .zip(&rows[index..])
-                    .for_each(|(position, &row)| *position = node.position(row));
+            if located_for != self.owner[column] {
+                located_for = self.owner[column];
+                for (position, &row) in positions[index..].iter_mut().zip(&rows[index..]) {
+                    *position = node.position(row);
+                }
             }
             let stored = &values[node.column_offset(column)..];
             for (other, &position) in positions.iter().enumerate().skip(index) {
@@ -185,7 +188,7 @@ fn invert_column(stored: &mut [f64], later: &[f64], side: &mut Vec<f64>) {
     side.extend(tail.iter().map(|value| value / pivot));
     let mut diagonal = pivot.powi(-2);
     for (row, value) in tail.iter_mut().enumerate() {
-        *value = -crate::reml::newton::dot(&later[row * side.len()..], side);
+        *value = -dot(&later[row * side.len()..], side);
         diagonal -= side[row] * *value;
     }
     stored[0] = diagonal;

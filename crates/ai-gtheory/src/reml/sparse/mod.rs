@@ -10,6 +10,8 @@ mod ordering;
 
 use std::cell::RefCell;
 
+use ai_core::control;
+use ai_core::vector::{add, dot};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::SparseColMatRef;
 use faer::sparse::linalg::cholesky::{LltRef, SymbolicCholesky, SymbolicCholeskyRaw};
@@ -19,7 +21,7 @@ use self::incidence::Incidence;
 use self::inverse::{Buffers, Supernodes};
 use super::criterion::{Criterion, Engine, Evaluation, Prediction};
 use super::dense::{parallelism, product};
-use super::newton::dot;
+
 use super::shortage;
 use crate::Error;
 use crate::structure::{Census, Layout, Mask};
@@ -27,6 +29,11 @@ use crate::structure::{Census, Layout, Mask};
 /// Stands in for a relative standard deviation of zero. It is too small to alter any sum, and
 /// the gradient there follows from the same formula as everywhere else.
 const NEGLIGIBLE: f64 = 1e-20;
+/// About what a pair of effects that meet takes, in Z'Z and its copies.
+const BYTES_A_MEETING: f64 = 40.0;
+/// About what an entry of the factor takes, with the scratch for its inverse.
+const BYTES_A_FACTOR_ENTRY: f64 = 20.0;
+const REFUSED: &str = "needs more memory than is free";
 
 pub(super) struct Equations<'a> {
     layout: &'a Layout,
@@ -72,33 +79,19 @@ impl<'a> Equations<'a> {
 
     pub fn new(layout: &'a Layout, census: &Census, terms: &[Mask]) -> Result<Self, Error> {
         let random = &terms[..terms.len() - 1];
-        let too_large = |shortage: &str| {
-            let largest = |terms: &mut dyn Iterator<Item = Mask>| {
-                terms.max_by_key(|&term| census.partition(term).levels)
-            };
-            let first =
-                largest(&mut layout.active.axes().map(|axis| layout.closure(Mask::of(axis))))
-                    .unwrap_or_default();
-            let culprit = largest(&mut random.iter().copied().filter(|term| !term.contains(first)))
-                .unwrap_or(first);
-            Error::TooLarge(format!(
-                "the fit {shortage}, mostly because `{}` has {} levels that cross with `{}`; fit fewer \
-                 interactions, or a part of the data",
-                layout.term_name(culprit),
-                census.levels(culprit),
-                layout.term_name(first),
-            ))
+        let too_large = |shortage: &str| too_large(layout, census, random, shortage);
+        let require = |bytes| match shortage(bytes) {
+            Some(why) => Err(too_large(&why)),
+            None => Ok(()),
         };
-        const REFUSED: &str = "needs more memory than is free";
-        let require = |bytes| shortage(bytes).map_or(Ok(()), |why| Err(too_large(&why)));
         let meetings: f64 =
             random.iter().flat_map(|&a| random.iter().map(move |&b| census.levels(a | b))).sum();
-        let bytes = 40.0 * meetings + 8.0 * (layout.keys.len() * terms.len()) as f64;
+        let bytes = BYTES_A_MEETING * meetings + 8.0 * (layout.keys.len() * terms.len()) as f64;
         require(bytes)?;
         let incidence = Incidence::new(layout, random);
         let symbolic =
             ordering::analyse(layout, random, &incidence).ok_or_else(|| too_large(REFUSED))?;
-        let bytes = bytes + 20.0 * symbolic.len_val() as f64;
+        let bytes = bytes + BYTES_A_FACTOR_ENTRY * symbolic.len_val() as f64;
         require(bytes)?;
         let supernodes = supernodes(&symbolic).ok_or(Error::Singular)?;
         let place = symbolic.perm().ok_or(Error::Singular)?.arrays().1;
@@ -134,6 +127,7 @@ impl<'a> Equations<'a> {
         let values: Vec<f64> =
             self.incidence.entries().zip(&self.incidence.counts).map(entry).collect();
         let matrix = SparseColMatRef::new(self.incidence.pattern.as_ref(), &values);
+        control::checkpoint();
         let stack = MemStack::new(scratch);
         self.symbolic
             .factorize_numeric_llt(
@@ -151,6 +145,7 @@ impl<'a> Equations<'a> {
 
     /// ΛC⁻¹Λ times `right`: the effects that best explain columns with these sums by effect.
     fn solve(&self, factor: &[f64], scales: &[f64], right: MatRef<f64>) -> Mat<f64> {
+        control::checkpoint();
         let mut solution = Mat::from_fn(right.nrows(), right.ncols(), |row, column| {
             scales[row] * right[(row, column)]
         });
@@ -189,10 +184,7 @@ impl<'a> Equations<'a> {
                 batch.push(own);
                 let row = &batch[batch.len() - terms..];
                 for &effect in effects {
-                    sums[effect as usize * terms..]
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(sum, value)| *sum += value);
+                    add(&mut sums[effect as usize * terms..], row);
                 }
             }
             let columns = MatRef::from_column_major_slice(&batch, terms, weighted.len());
@@ -215,6 +207,22 @@ impl<'a> Equations<'a> {
         }
         diagonal.iter().zip(scales).map(|(sum, scale)| sum / scale).collect()
     }
+}
+
+/// Blames the largest term that crosses the largest factor.
+fn too_large(layout: &Layout, census: &Census, random: &[Mask], shortage: &str) -> Error {
+    let levels = |term: &Mask| census.partition(*term).levels;
+    let factors = layout.active.axes().map(|axis| layout.closure(Mask::of(axis)));
+    let largest = factors.max_by_key(levels).unwrap_or_default();
+    let crossing = random.iter().copied().filter(|term| !term.contains(largest));
+    let culprit = crossing.max_by_key(levels).unwrap_or(largest);
+    Error::TooLarge(format!(
+        "the fit {shortage}, mostly because `{}` has {} levels that cross with `{}`; fit fewer \
+         interactions, or a part of the data",
+        layout.term_name(culprit),
+        census.levels(culprit),
+        layout.term_name(largest)
+    ))
 }
 
 fn supernodes(symbolic: &SymbolicCholesky<usize>) -> Option<Supernodes<'_>> {

@@ -13,6 +13,8 @@ use crate::structure::{Layout, Mask};
 /// Up to this many effects, factorising them as one dense matrix costs less than a search for a
 /// better order would.
 const SMALL_DENSE: usize = 1500;
+/// The same for the effects within one level, of which there are many sets.
+const SMALL_BLOCK: usize = 150;
 
 /// `None` if the factor would not fit in memory.
 pub(super) fn analyse(
@@ -22,13 +24,14 @@ pub(super) fn analyse(
 ) -> Option<SymbolicCholesky<usize>> {
     let order = by_blocks(layout, terms, incidence);
     let mut places = vec![0; incidence.order()];
-    order.iter().flatten().enumerate().for_each(|(place, &effect)| places[effect] = place);
+    for (place, &effect) in order.iter().flatten().enumerate() {
+        places[effect] = place;
+    }
     let ordering = order.as_ref().map_or(SymmetricOrdering::Amd, |order| {
         SymmetricOrdering::Custom(PermRef::new_checked(order, &places, places.len()))
     });
     let settings = CholeskySymbolicParams {
         supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
-
         ..Default::default()
     };
     factorize_symbolic_cholesky(incidence.pattern.as_ref(), Side::Upper, ordering, settings).ok()
@@ -43,13 +46,14 @@ fn by_blocks(layout: &Layout, terms: &[Mask], incidence: &Incidence) -> Option<V
     };
     let axis = layout.active.axes().min_by_key(|&axis| shared(axis).count())?;
     let (shared_count, blocks) = (shared(axis).count(), layout.axes[axis].size);
-    if shared_count > SMALL_DENSE || (incidence.order() - shared_count) / blocks > SMALL_DENSE / 10
-    {
+    if shared_count > SMALL_DENSE || (incidence.order() - shared_count) / blocks > SMALL_BLOCK {
         return None;
     }
     let mut block_of = vec![0; incidence.order()];
     for (cell, &key) in incidence.cells().zip(&layout.keys) {
-        cell.iter().for_each(|&effect| block_of[effect as usize] = layout.fields[axis].read(key));
+        for &effect in cell {
+            block_of[effect as usize] = layout.fields[axis].read(key);
+        }
     }
     let mut local: Vec<usize> = (0..terms.len()).filter(|&term| terms[term].has(axis)).collect();
     local.sort_by_key(|&term| std::cmp::Reverse(effects(term).len()));
