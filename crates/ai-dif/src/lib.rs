@@ -47,8 +47,8 @@ pub use error::Error;
 pub use fairness::{Fairness, Gap, GroupCalibration, GroupRates, Outcomes, fairness};
 pub use groups::reference_group;
 pub use irt::{
-    Calibration, Entry, Item, ItemResult, ItemShift, Linked, Linking, Responses, ScaleBy,
-    ScoringBias, ScoringOptions, Status, calibrate, link, scoring_bias,
+    Calibration, Entry, FitRecord, Item, ItemResult, ItemShift, Linked, Linking, Responses,
+    ScaleBy, ScoringBias, ScoringOptions, Status, calibrate, link, scoring_bias,
     scoring_bias_from_responses,
 };
 pub use test::{ChiSquare, Wald};

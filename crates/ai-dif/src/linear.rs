@@ -1,6 +1,9 @@
 use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
 use faer::{Mat, MatRef, Side};
 
+/// The shares of the largest diagonal entry that are added, in turn, to a singular matrix.
+const RIDGES: [f64; 3] = [1e-14, 1e-11, 1e-7];
+
 /// The Cholesky factor of an information matrix, of which only the lower triangle is read.
 pub(crate) struct Information(Llt<f64>);
 
@@ -16,9 +19,11 @@ impl Information {
         let largest = (0..matrix.nrows())
             .map(|index| matrix[(index, index)])
             .fold(f64::MIN_POSITIVE, f64::max);
-        [1e-14, 1e-11, 1e-7].into_iter().find_map(|ridge| {
+        RIDGES.into_iter().find_map(|ridge| {
             let mut matrix = matrix.to_owned();
-            (0..matrix.nrows()).for_each(|index| matrix[(index, index)] += ridge * largest);
+            for index in 0..matrix.nrows() {
+                matrix[(index, index)] += ridge * largest;
+            }
             Self::exact(matrix.as_ref())
         })
     }
@@ -30,8 +35,4 @@ impl Information {
     pub fn inverse(&self) -> Mat<f64> {
         self.0.inverse()
     }
-}
-
-pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
 }

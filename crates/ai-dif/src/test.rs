@@ -2,6 +2,11 @@ use ai_core::distribution::{chi_square_tail, t_p_value, t_quantile};
 use ai_core::{Confidence, Estimate};
 use serde::{Deserialize, Serialize};
 
+/// The p-value below which a test flags.
+pub(crate) fn significance_level(confidence: Confidence) -> f64 {
+    2.0 * confidence.tail()
+}
+
 /// A chi-square test.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -41,10 +46,8 @@ impl Wald {
     /// `df` is infinite for a normal test.
     pub(crate) fn new(value: f64, se: f64, df: f64, confidence: Confidence) -> Self {
         let value = if value.abs() < Self::ROUNDING { 0.0 } else { value };
-        let (z, margin) = (
-            if value == 0.0 && se >= 0.0 { 0.0 } else { value / se },
-            se * t_quantile(1.0 - confidence.tail(), df),
-        );
+        let z = if value == 0.0 && se >= 0.0 { 0.0 } else { value / se };
+        let margin = se * t_quantile(1.0 - confidence.tail(), df);
         let estimate = Estimate::new(value)
             .with_se(se)
             .with_interval((value - margin, value + margin), "Wald");
@@ -53,6 +56,16 @@ impl Wald {
             z: z.is_finite().then_some(z),
             p: Some(t_p_value(z, df)).filter(|p| p.is_finite()),
         }
+    }
+
+    /// A normal test, from a variance that rounding may have left below zero.
+    pub(crate) fn normal(value: f64, variance: f64, confidence: Confidence) -> Self {
+        Self::new(value, variance.max(0.0).sqrt(), f64::INFINITY, confidence)
+    }
+
+    /// Ranks significant tests, whose p-values can underflow. One without any error is clearest.
+    pub(crate) fn clarity(&self) -> f64 {
+        self.z.map_or(f64::INFINITY, f64::abs)
     }
 
     pub(crate) fn untested(reason: &str) -> Self {

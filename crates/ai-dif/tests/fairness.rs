@@ -1,9 +1,13 @@
 //! Against fairlearn, and what must hold for any decisions.
 
-use ai_dif::{Factor, Fairness, Inference, Outcomes, fairness};
+mod saved;
+
+use ai_dif::{Binning, Factor, Fairness, Inference, Outcomes, fairness};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, from_value};
+
+use crate::saved::assert_round_trip;
 
 fn measure(group: Vec<u32>, outcome: &[bool], predicted: &[bool]) -> Fairness {
     let (group, outcome): (_, Vec<f64>) =
@@ -41,14 +45,31 @@ fn a_group_without_positives_has_no_true_positive_rate() {
     assert_eq!((found.groups[2].tpr.value, found.tpr_gap.size.value), (None, Some(0.0)));
 }
 
+#[test]
+fn a_result_reads_back_with_and_without_calibration() {
+    let group = Factor::from_labels((0..40).map(|row| ["fr", "en"][row % 2]));
+    let outcome: Vec<f64> = (0..40).map(|row| f64::from(row % 3 == 0)).collect();
+    let stated: Vec<f64> = (0..40).map(|row| [0.4, f64::NAN][row % 2]).collect();
+    let data = Outcomes::new(&group).outcome(&outcome).confidence(&stated, Binning::default());
+    let found = fairness(&data, &Inference::default()).unwrap();
+    assert!(found.groups["fr"].calibration.is_some() && found.groups["en"].calibration.is_none());
+    assert_round_trip(&found);
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 32,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn swapping_the_labels_swaps_the_error_gaps(rows in prop::collection::vec(any::<(bool, bool)>(), 30..60)) {
         let group: Vec<u32> = (0..rows.len() as u32).map(|row| row % 3).collect();
         let [plain, swapped] = [false, true].map(|swap| {
-            let (outcome, predicted): (Vec<bool>, Vec<bool>) = rows.iter().map(|row| (row.0 ^ swap, row.1 ^ swap)).unzip();
+            let (outcome, predicted): (Vec<bool>, Vec<bool>) =
+                rows.iter().map(|row| (row.0 ^ swap, row.1 ^ swap)).unzip();
             measure(group.clone(), &outcome, &predicted)
         });
         let (tpr, fpr) = (plain.tpr_gap.size, swapped.fpr_gap.size);

@@ -1,10 +1,14 @@
 //! Calibration against mirt, and linking against the figures of aiDIF.
 
+mod saved;
+
 use ai_dif::{
-    Calibration, Confidence, Factor, Item, Responses, ScaleBy, ScoringOptions, Status, Wald,
-    calibrate, link, scoring_bias, scoring_bias_from_responses,
+    Calibration, Confidence, Error, Factor, Item, Responses, ScaleBy, ScoringBias, ScoringOptions,
+    Status, Wald, calibrate, link, scoring_bias, scoring_bias_from_responses,
 };
 use serde_json::{Value, from_value};
+
+use crate::saved::assert_round_trip;
 
 fn fixtures() -> Vec<(Factor, Factor, Vec<f64>, Value)> {
     let fixture: Value = serde_json::from_str(include_str!("../../../fixtures/irt.json")).unwrap();
@@ -64,8 +68,7 @@ fn se(test: &Wald) -> f64 {
     test.estimate.se.unwrap()
 }
 
-#[test]
-fn the_six_item_example_gives_the_reference_numbers() {
+fn six_item_example() -> ScoringBias {
     let human = [
         calibration(&[
             (1.25, 0.34),
@@ -102,7 +105,12 @@ fn the_six_item_example_gives_the_reference_numbers() {
             (0.83, -0.55),
         ]),
     ];
-    let found = scoring_bias(&human, &machine, &ScoringOptions::default()).unwrap();
+    scoring_bias(&human, &machine, &ScoringOptions::default()).unwrap()
+}
+
+#[test]
+fn the_six_item_example_gives_the_reference_numbers() {
+    let found = six_item_example();
     let entries: Vec<_> = found.items.values().flat_map(|item| &item.steps).collect();
     let (by_human, by_machine) = (&found.human, &found.machine);
     assert_close([value(&by_human.theta), by_human.loss], &[-0.5775923, 3.6254941], 1e-6);
@@ -171,6 +179,7 @@ fn an_ai_that_copies_the_human_is_clean_and_one_that_lifts_an_item_is_flagged_on
     let flags = |machine: &[f64]| {
         let responses = Responses::new(&person, &item, &focal, &human, machine);
         let found = scoring_bias_from_responses(responses, &ScoringOptions::default()).unwrap();
+        assert_round_trip(&found);
         found
             .items
             .values()
@@ -187,4 +196,48 @@ fn an_ai_that_copies_the_human_is_clean_and_one_that_lifts_an_item_is_flagged_on
         flags(&(0..human.len()).map(|row| (human[row] + lift(row)).min(4.0)).collect::<Vec<_>>()),
         [false, false, true, false, false]
     );
+}
+
+#[test]
+fn items_are_keyed_by_name_and_never_paired_across_names() {
+    let named = |names: &[&str]| {
+        calibration(&[(1.0, 0.0); 3]).named(names.iter().map(|&name| name.into()).collect())
+    };
+    let both = |names: &[&str]| [named(names).unwrap(), named(names).unwrap()];
+    let (human, options) = (both(&["z", "x", "y"]), ScoringOptions::default());
+    let found = scoring_bias(&human, &human, &options).unwrap();
+    assert_eq!(found.items.keys().collect::<Vec<_>>(), ["z", "x", "y"]);
+    assert!(matches!(
+        scoring_bias(&human, &both(&["x", "y", "z"]), &options),
+        Err(Error::Invalid(_))
+    ));
+    assert!(matches!(named(&["x", "y"]), Err(Error::Lengths(_))));
+    assert!(matches!(named(&["x", "y", "x"]), Err(Error::Invalid(_))));
+}
+
+#[test]
+fn an_item_that_is_left_out_does_not_shift_the_names_of_the_rest() {
+    let (person, item, mut scores, _) = fixtures().swap_remove(1);
+    let item =
+        Factor::from_labels(item.codes().iter().map(|&code| ["a", "b", "c", "d"][code as usize]));
+    for (score, &code) in scores.iter_mut().zip(item.codes()) {
+        if code == 1 {
+            *score = 0.0;
+        }
+    }
+    let focal: Vec<bool> = person.codes().iter().map(|person| person % 2 == 1).collect();
+    let responses = Responses::new(&person, &item, &focal, &scores, &scores);
+    let found = scoring_bias_from_responses(responses, &ScoringOptions::default()).unwrap();
+    assert_eq!(found.items.keys().collect::<Vec<_>>(), ["a", "c", "d"]);
+    assert!(found.caveats.iter().any(|caveat| caveat.message.ends_with("left out: `b`.")));
+}
+
+#[test]
+fn a_calibration_is_saved_whole_and_checked_when_read() {
+    let (person, item, scores, _) = fixtures().swap_remove(0);
+    let found = calibrate(&person, &item, &scores).unwrap();
+    assert_round_trip(&found);
+    let mut saved = serde_json::to_value(&found).unwrap();
+    saved["covariance"][1].as_array_mut().unwrap().pop();
+    assert!(from_value::<Calibration>(saved).is_err());
 }

@@ -1,9 +1,13 @@
 //! DIF against polr, mantelhaen.test, ivreg and metajudge, and what must hold on any panel.
 
+mod saved;
+
 use ai_dif::{Contrast, Dif, Error, Factor, Inference, Panel, dif};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, from_value};
+
+use crate::saved::assert_round_trip;
 
 fn quick() -> Inference {
     Inference::new(0.95, 100, 0).unwrap()
@@ -202,8 +206,54 @@ fn one_step_resamples_agree_with_refitted_ones_on_scores_of_many_values() {
     }
 }
 
+/// Compares groups of 40, 60 and 20 cases. The last has no quality to be matched on.
+fn compare_labelled(labels: [&str; 3], choose: impl Fn(Panel) -> Panel) -> Result<Dif, Error> {
+    let level = |case: usize| [0, 0, 1, 1, 1, 2][case % 6];
+    let (case, group) = (
+        Factor::from_labels(0..120),
+        Factor::from_labels((0..120).map(|case| labels[level(case)])),
+    );
+    let scores: Vec<f64> = (0..120).map(|case| f64::from(case % 5 + case % 7 / 4)).collect();
+    let quality: Vec<f64> =
+        (0..120).map(|case| if level(case) == 2 { f64::NAN } else { (case % 5) as f64 }).collect();
+    dif(&choose(Panel::new(&case, &group, &scores).conditioner(&quality)), &quick())
+}
+
+#[test]
+fn groups_are_chosen_and_reported_by_label() {
+    let pair = |found: Result<Dif, Error>| {
+        let Contrast { focal, reference, .. } = found.unwrap().contrasts.remove(0);
+        format!("{focal} against {reference}")
+    };
+    let labels = ["fr", "en", "de"];
+    assert_eq!(pair(compare_labelled(labels, |panel| panel)), "fr against en");
+    assert_eq!(pair(compare_labelled(labels, |panel| panel.reference("fr"))), "en against fr");
+    assert_eq!(pair(compare_labelled(labels, |panel| panel.focal("en"))), "en against fr");
+    assert_eq!(pair(compare_labelled(["REF", "en", "de"], |panel| panel)), "en against REF");
+    let unknown = compare_labelled(labels, |panel| panel.focal("FR"));
+    assert!(matches!(unknown, Err(Error::UnknownLabel(_))));
+    let same = compare_labelled(labels, |panel| panel.focal("fr").reference("fr"));
+    assert!(matches!(same, Err(Error::Invalid(_))));
+}
+
+#[test]
+fn a_group_that_cannot_be_compared_is_named() {
+    let found = compare_labelled(["fr", "en", "de"], |panel| panel).unwrap();
+    let last = found.caveats.last().unwrap();
+    assert!(
+        last.code == "group_not_compared" && last.message.starts_with("`de` was not compared: ")
+    );
+    assert!(found.curves["de"].is_empty() && !found.curves["en"].is_empty());
+    assert_round_trip(&found);
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn any_panel_gives_an_error_or_finite_figures_whatever_the_row_order(
@@ -211,10 +261,13 @@ proptest! {
         top in 1u8..4,
         external in any::<bool>(),
     ) {
-        let mut rows: Vec<_> = cells.into_iter().map(|((case, rater), (score, quality))| (case, rater, f64::from(score.min(top)), f64::from(quality))).collect();
+        let mut rows: Vec<_> = cells
+            .into_iter()
+            .map(|((case, rater), (score, quality))| (case, rater, score.min(top).into(), quality.into()))
+            .collect();
         let found = analyse(&rows, 2, external, &quick());
-        for contrast in found.iter().flat_map(|found| &found.contrasts) {
-            prop_assert!(!format!("{contrast:?}").contains("NaN"), "{contrast:?}");
+        if let Ok(found) = &found {
+            assert_round_trip(found);
         }
         prop_assert!(matches!(found, Ok(_) | Err(Error::TooLittleData(_))));
         rows.reverse();

@@ -1,55 +1,35 @@
+//! Whether the odds are proportional.
+
+use ai_core::control;
+use ai_core::vector::{add_scaled, dot};
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::matched::{Matched, PREDICTORS as SLOPES, Rating};
 use crate::ChiSquare;
-use crate::linear::{Information, dot};
-use crate::ordinal::{Model, Row, totals};
+use crate::linear::Information;
+use crate::ordinal::{self, Model, totals};
 
-const SLOPES: usize = 3;
 const ORDER: usize = SLOPES + 1;
 
 /// Brant's (1990) test that separate logistic fits at each cut have the same slopes.
-pub(super) fn test(rows: &[Row], categories: usize) -> Option<ChiSquare> {
-    let cuts = categories - 1;
+pub(super) fn test(matched: &Matched) -> Option<ChiSquare> {
+    let (rows, cuts) = (&matched.rows, matched.categories - 1);
     if cuts < 2 {
         return None;
     }
-    let tolerance = 1e-12 * rows.iter().map(|row| row.weight).sum::<f64>();
     let fit_cut = |cut: usize| {
-        let split: Vec<Row> = rows
+        let split: Vec<Rating> = rows
             .iter()
-            .map(|row| Row { category: usize::from(row.category > cut), ..*row })
+            .map(|row| Rating { category: usize::from(row.category > cut), ..*row })
             .collect();
-        Model::null(&totals(&split, 2))
-            .with_slopes(SLOPES)
-            .fit(&split, tolerance)
-            .filter(|fit| !fit.separated)
-            .map(|fit| fit.model)
+        let start = Model::null(&totals(&split, 2)).with_slopes(SLOPES);
+        let fit = ordinal::fit(start, &split, matched.tolerance())?;
+        (!fit.separated).then_some(fit.model)
     };
     let models: Vec<Model> = (0..cuts).into_par_iter().map(fit_cut).collect::<Option<_>>()?;
 
-    // The covariance of the scores of the fits at two cuts, for each pair.
-    let mut blocks = vec![[[0.0; ORDER]; ORDER]; cuts * cuts];
-    let mut above = vec![0.0; cuts];
-    for row in rows {
-        let [quality, focal, both] = row.predictors();
-        let x = [-1.0, quality, focal, both];
-        above
-            .iter_mut()
-            .zip(&models)
-            .for_each(|(above, model)| *above = 1.0 / (1.0 + (-dot(&model.parameters, &x)).exp()));
-        for (lower, upper) in
-            (0..cuts).flat_map(|lower| (lower..cuts).map(move |upper| (lower, upper)))
-        {
-            let weight = row.weight * above[upper] * (1.0 - above[lower]);
-            for (entries, first) in blocks[lower * cuts + upper].iter_mut().zip(x) {
-                entries
-                    .iter_mut()
-                    .zip(x)
-                    .for_each(|(entry, second)| *entry += weight * first * second);
-            }
-        }
-    }
+    let blocks = score_covariances(rows, &models);
     let block = |a: usize, b: usize| {
         Mat::from_fn(ORDER, ORDER, |row, column| blocks[a.min(b) * cuts + a.max(b)][row][column])
     };
@@ -75,4 +55,28 @@ pub(super) fn test(rows: &[Row], categories: usize) -> Option<ChiSquare> {
     });
     let chi2 = dot(&differences, &Information::exact(covariance.as_ref())?.solve(&differences));
     chi2.is_finite().then(|| ChiSquare::new(chi2, df))
+}
+
+/// The covariance of the scores of the fits at two cuts, for each lower cut and each upper one.
+fn score_covariances(rows: &[Rating], models: &[Model]) -> Vec<[[f64; ORDER]; ORDER]> {
+    let cuts = models.len();
+    let mut blocks = vec![[[0.0; ORDER]; ORDER]; cuts * cuts];
+    let mut above = vec![0.0; cuts];
+    for row in rows {
+        control::checkpoint();
+        let [quality, focal, product] = row.predictors;
+        let x = [-1.0, quality, focal, product];
+        for (above, model) in above.iter_mut().zip(models) {
+            *above = 1.0 / (1.0 + (-dot(&model.parameters, &x)).exp());
+        }
+        for lower in 0..cuts {
+            for upper in lower..cuts {
+                let weight = row.weight * above[upper] * (1.0 - above[lower]);
+                for (entries, own) in blocks[lower * cuts + upper].iter_mut().zip(x) {
+                    add_scaled(entries, weight * own, &x);
+                }
+            }
+        }
+    }
+    blocks
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use ai_core::summary::quantile_bins;
-use ai_core::{Factor, Scale, same_lengths};
+use ai_core::{Factor, Scale, control, same_lengths};
 
-use super::Panel;
+use super::panel::Panel;
 use crate::Error;
 use crate::error::of_each_case;
 
@@ -60,6 +60,7 @@ impl Cases {
                 .push(Case { cluster: cluster[case], ratings: end - count as usize..end });
         }
 
+        control::checkpoint();
         let (value, values) = Factor::from_numbers(panel.scores);
         let bins = if values.len() > MOST_CATEGORIES {
             quantile_bins(&value.counts(), MOST_CATEGORIES)
@@ -75,6 +76,7 @@ impl Cases {
         let standardised = |quality: &&[f64]| {
             cell.arrange(quality.iter().map(|&value| of_quality.standardise(value)))
         };
+        control::checkpoint();
         let mut cases = Self {
             by_group,
             clustered: panel.cluster.is_some_and(|cluster| cluster.levels() < panel.case.levels()),
@@ -101,7 +103,9 @@ impl Cases {
         for Case { ratings, .. } in self.by_group.iter().flatten() {
             let (total, others) =
                 (self.score[ratings.clone()].iter().sum::<f64>(), ratings.len() as f64 - 1.0);
-            ratings.clone().for_each(|rating| rest[rating] = (total - self.score[rating]) / others);
+            for rating in ratings.clone() {
+                rest[rating] = (total - self.score[rating]) / others;
+            }
         }
         rest
     }

@@ -20,34 +20,53 @@ pub struct QualityBin {
     pub score: Estimate,
 }
 
+/// One cluster's scores in one bin.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    size: f64,
+    total: f64,
+}
+
 pub(super) fn by_group(all: &Cases, confidence: Confidence) -> Vec<Vec<QualityBin>> {
-    let known = all.quality.iter().copied().filter(|quality| quality.is_finite());
-    let (least, most) = known.fold((f64::MAX, f64::MIN), |(least, most), quality| {
-        (least.min(quality), most.max(quality))
-    });
-    let curve = |cases: &Vec<Case>| {
-        let mut cases: Vec<&Case> = cases.iter().collect();
-        cases.sort_by_key(|case| case.cluster);
-        let mut bins = [(0.0, Mean::default()); BINS];
-        for cluster in cases.chunk_by(|a, b| a.cluster == b.cluster) {
-            let mut sums = [(0.0, 0.0); BINS];
-            for rating in cluster
-                .iter()
-                .flat_map(|case| case.ratings.clone())
-                .filter(|&rating| all.quality[rating].is_finite())
-            {
-                let bin = (((all.quality[rating] - least) / (most - least) * BINS as f64) as usize)
-                    .min(BINS - 1);
-                bins[bin].0 += all.quality[rating];
-                sums[bin] = (sums[bin].0 + 1.0, sums[bin].1 + all.score[rating]);
-            }
-            bins.iter_mut().zip(sums).for_each(|((_, mean), (size, total))| mean.add(size, total));
+    let (mut least, mut most) = (f64::MAX, f64::MIN);
+    for &quality in all.quality.iter().filter(|quality| quality.is_finite()) {
+        (least, most) = (least.min(quality), most.max(quality));
+    }
+    let bin_of =
+        |quality: f64| (((quality - least) / (most - least) * BINS as f64) as usize).min(BINS - 1);
+    all.by_group.iter().map(|cases| curve(all, cases, bin_of, confidence)).collect()
+}
+
+fn curve(
+    all: &Cases,
+    cases: &[Case],
+    bin_of: impl Fn(f64) -> usize,
+    confidence: Confidence,
+) -> Vec<QualityBin> {
+    let mut cases: Vec<&Case> = cases.iter().collect();
+    cases.sort_by_key(|case| case.cluster);
+    let (mut qualities, mut means) = ([0.0; BINS], [Mean::default(); BINS]);
+    for cluster in cases.chunk_by(|a, b| a.cluster == b.cluster) {
+        let mut tallies = [Tally::default(); BINS];
+        let ratings = cluster.iter().flat_map(|case| case.ratings.clone());
+        for rating in ratings.filter(|&rating| all.quality[rating].is_finite()) {
+            let bin = bin_of(all.quality[rating]);
+            qualities[bin] += all.quality[rating];
+            tallies[bin].size += 1.0;
+            tallies[bin].total += all.score[rating];
         }
-        let bin = |(quality, mean): (f64, Mean)| QualityBin {
-            quality: all.quality_scale.restore(quality / mean.cases()),
-            score: mean.estimate(confidence).rescaled(all.scale.origin, all.scale.unit),
-        };
-        bins.into_iter().filter(|(_, mean)| mean.cases() >= FEWEST_SCORES).map(bin).collect()
+        for (mean, tally) in means.iter_mut().zip(tallies) {
+            mean.add(tally.size, tally.total);
+        }
+    }
+    let bin = |(quality, mean): (f64, Mean)| QualityBin {
+        quality: all.quality_scale.restore(quality / mean.cases()),
+        score: mean.estimate(confidence).rescaled(all.scale.origin, all.scale.unit),
     };
-    all.by_group.iter().map(curve).collect()
+    qualities
+        .into_iter()
+        .zip(means)
+        .filter(|(_, mean)| mean.cases() >= FEWEST_SCORES)
+        .map(bin)
+        .collect()
 }

@@ -3,16 +3,62 @@
 //! Regressing on a noisy measure under-corrects, so a true gap in quality passes for bias. A
 //! second, independent measure serves as an instrument and gives the right slope.
 
-use ai_core::Confidence;
+use ai_core::{Confidence, control};
 
 use crate::Wald;
 
 /// The least first-stage F at which an instrument is used.
 const STRONG: f64 = 10.0;
 const FEWEST_CASES: f64 = 3.0;
+/// A smaller sum of products, of scores in standard units, is rounding.
+const LEAST_COVARIANCE: f64 = 1e-9;
 
-/// Sums of 1, y, x, z, zy, zx, xx and zz, for a score y, a measure x and an instrument z.
-pub(super) type Sums = [f64; 8];
+/// Sums over `n` cases of a score y, a measure x, an instrument z, and their products.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sums {
+    n: f64,
+    y: f64,
+    x: f64,
+    z: f64,
+    zy: f64,
+    zx: f64,
+    xx: f64,
+    zz: f64,
+}
+
+impl Sums {
+    pub fn of_case(y: f64, x: f64, z: f64) -> Self {
+        Self { n: 1.0, y, x, z, zy: z * y, zx: z * x, xx: x * x, zz: z * z }
+    }
+
+    /// The mean of [`Sums::of_case`] over each of `count` measures in turn, with the rest as its
+    /// instrument, from the `total` of the measures and of their `squares`.
+    pub fn pooled(y: f64, count: f64, total: f64, squares: f64) -> Self {
+        let (mean, rest) = (total / count, count - 1.0);
+        Self {
+            n: 1.0,
+            y,
+            x: mean,
+            z: mean,
+            zy: mean * y,
+            zx: (total * total - squares) / (count * rest),
+            xx: squares / count,
+            zz: (total * total * (count - 2.0) + squares) / (count * rest * rest),
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self, sign: f64) {
+        self.n += sign * other.n;
+        self.y += sign * other.y;
+        self.x += sign * other.x;
+        self.z += sign * other.z;
+        self.zy += sign * other.zy;
+        self.zx += sign * other.zx;
+        self.xx += sign * other.xx;
+        self.zz += sign * other.zz;
+    }
+}
 
 /// One case's part in one regression.
 pub(super) struct Part {
@@ -23,17 +69,6 @@ pub(super) struct Part {
     pub sums: Sums,
 }
 
-pub(super) fn sums(y: f64, x: f64, z: f64) -> Sums {
-    [1.0, y, x, z, z * y, z * x, x * x, z * z]
-}
-
-/// The mean of [`sums`] over each of `count` measures in turn, with the rest as its instrument.
-pub(super) fn pooled_sums(y: f64, count: f64, total: f64, squares: f64) -> Sums {
-    let (mean, rest) = (total / count, count - 1.0);
-    let zz = (total * total * (count - 2.0) + squares) / (count * rest * rest);
-    [1.0, y, mean, mean, mean * y, (total * total - squares) / (count * rest), squares / count, zz]
-}
-
 /// A regression's sums for the reference and the focal group.
 #[derive(Clone, Copy, Default)]
 struct Regression([Sums; 2]);
@@ -41,41 +76,76 @@ struct Regression([Sums; 2]);
 impl Regression {
     #[inline]
     fn add(&mut self, part: &Part, sign: f64) {
-        self.0[usize::from(part.focal)]
-            .iter_mut()
-            .zip(part.sums)
-            .for_each(|(sum, value)| *sum += sign * value);
+        self.0[usize::from(part.focal)].add(&part.sums, sign);
     }
 
-    /// The sum of products about the groups' means, given the indices of the product and its parts.
+    /// A sum of products about the groups' own means.
     #[inline]
-    fn within(&self, product: usize, a: usize, b: usize) -> f64 {
-        self.0.iter().map(|sums| sums[product] - sums[a] * sums[b] / sums[0]).sum()
+    fn within(&self, centred: impl Fn(&Sums) -> f64) -> f64 {
+        self.0.iter().map(centred).sum()
+    }
+
+    /// Of the instrument with the measure.
+    #[inline]
+    fn covariance(&self) -> f64 {
+        self.within(|sums| sums.zx - sums.z * sums.x / sums.n)
     }
 
     #[inline]
     fn gap(&self) -> f64 {
-        let difference =
-            |index: usize| self.0[1][index] / self.0[1][0] - self.0[0][index] / self.0[0][0];
-        difference(1) - self.within(4, 3, 1) / self.within(5, 3, 2) * difference(2)
+        let [reference, focal] = &self.0;
+        let slope = self.within(|sums| sums.zy - sums.z * sums.y / sums.n) / self.covariance();
+        let in_score = focal.y / focal.n - reference.y / reference.n;
+        let in_measure = focal.x / focal.n - reference.x / reference.n;
+        in_score - slope * in_measure
     }
 
     /// Zero if it has too few cases or too weak an instrument.
     fn weight(&self) -> f64 {
-        let (reference, focal, covariance) = (self.0[0][0], self.0[1][0], self.within(5, 3, 2));
-        let r2 = covariance.powi(2) / (self.within(6, 2, 2) * self.within(7, 3, 3));
+        let (reference, focal, covariance) = (self.0[0].n, self.0[1].n, self.covariance());
+        let of_measure = self.within(|sums| sums.xx - sums.x * sums.x / sums.n);
+        let of_instrument = self.within(|sums| sums.zz - sums.z * sums.z / sums.n);
+        let r2 = covariance.powi(2) / (of_measure * of_instrument);
+        // The first stage fits two means and a slope.
+        let df = reference + focal - 3.0;
         let usable = reference.min(focal) >= FEWEST_CASES
-            && covariance > 1e-9
-            && r2 * (reference + focal - 3.0) >= STRONG * (1.0 - r2);
+            && covariance > LEAST_COVARIANCE
+            && r2 * df >= STRONG * (1.0 - r2);
         if usable { reference * focal / (reference + focal) } else { 0.0 }
+    }
+}
+
+/// The jackknife over one kind of cluster.
+#[derive(Clone, Copy, Default)]
+struct Jackknife {
+    clusters: f64,
+    squares: f64,
+}
+
+impl Jackknife {
+    fn variance(&self) -> f64 {
+        if self.clusters > 1.0 {
+            self.squares * (self.clusters - 1.0) / self.clusters
+        } else {
+            self.squares
+        }
+    }
+
+    fn df(&self) -> f64 {
+        (self.clusters - 1.0).max(1.0)
     }
 }
 
 /// The gap averaged over the regressions, with a delete-one-cluster jackknife and Welch's degrees
 /// of freedom. A cluster's parts must be adjacent.
 pub(super) fn gap(parts: &[Part], slots: usize, confidence: Confidence) -> Wald {
+    // The kinds of cluster are those of the reference group, of the focal group, and of both.
+    const OF_BOTH: usize = 2;
+    control::checkpoint();
     let mut regressions = vec![Regression::default(); slots];
-    parts.iter().for_each(|part| regressions[part.slot as usize].add(part, 1.0));
+    for part in parts {
+        regressions[part.slot as usize].add(part, 1.0);
+    }
     let weights: Vec<f64> = regressions.iter().map(Regression::weight).collect();
     let total: f64 = weights.iter().sum();
     if total == 0.0 {
@@ -84,49 +154,30 @@ pub(super) fn gap(parts: &[Part], slots: usize, confidence: Confidence) -> Wald 
         );
     }
     let average = |regressions: &[Regression]| {
-        regressions
-            .iter()
-            .zip(&weights)
-            .filter(|(_, weight)| **weight > 0.0)
-            .map(|(regression, weight)| weight * regression.gap())
-            .sum::<f64>()
-            / total
+        let usable = regressions.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
+        usable.map(|(regression, weight)| weight * regression.gap()).sum::<f64>() / total
     };
     let estimate = average(&regressions);
 
-    // The count and sum of squares for clusters of the reference group, the focal group, and both.
-    let mut classes = [(0.0f64, 0.0f64); 3];
+    let mut kinds = [Jackknife::default(); 3];
     let mut without = regressions.clone();
     for cluster in parts.chunk_by(|a, b| a.cluster == b.cluster) {
         without.copy_from_slice(&regressions);
-        cluster.iter().for_each(|part| without[part.slot as usize].add(part, -1.0));
-        let class = if cluster.iter().all(|part| part.focal == cluster[0].focal) {
-            usize::from(cluster[0].focal)
-        } else {
-            2
-        };
-        classes[class] =
-            (classes[class].0 + 1.0, classes[class].1 + (average(&without) - estimate).powi(2));
+        for part in cluster {
+            without[part.slot as usize].add(part, -1.0);
+        }
+        let is_mixed = cluster.iter().any(|part| part.focal != cluster[0].focal);
+        let kind = &mut kinds[if is_mixed { OF_BOTH } else { usize::from(cluster[0].focal) }];
+        kind.clusters += 1.0;
+        kind.squares += (average(&without) - estimate).powi(2);
     }
-    let variances =
-        classes.map(
-            |(count, squares)| if count > 1.0 { squares * (count - 1.0) / count } else { squares },
-        );
-    let variance: f64 = variances.iter().sum();
+    let variance: f64 = kinds.iter().map(Jackknife::variance).sum();
     if !variance.is_finite() {
         return Wald::untested(
             "a group has only one cluster, so a group's effect cannot be told from that cluster's",
         );
     }
-    let spread: f64 = variances
-        .iter()
-        .zip(classes)
-        .map(|(variance, (count, _))| variance * variance / (count - 1.0).max(1.0))
-        .sum();
-    Wald::new(
-        estimate,
-        variance.sqrt(),
-        if spread > 0.0 { variance * variance / spread } else { f64::INFINITY },
-        confidence,
-    )
+    let spread: f64 = kinds.iter().map(|kind| kind.variance() * kind.variance() / kind.df()).sum();
+    let df = if spread > 0.0 { variance * variance / spread } else { f64::INFINITY };
+    Wald::new(estimate, variance.sqrt(), df, confidence)
 }

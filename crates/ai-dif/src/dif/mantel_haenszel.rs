@@ -3,11 +3,18 @@ use ai_core::summary::quantile_bins;
 use ai_core::{Confidence, Estimate, Factor};
 use serde::{Deserialize, Serialize};
 
-use super::Class;
 use super::cases::{Cases, Pair};
+use super::screen::Class;
 
 /// The ETS delta is minus this times the log odds ratio.
 const DELTA_SCALE: f64 = 2.35;
+/// The ETS bounds on the size of delta.
+const MODERATE_DELTA: f64 = 1.0;
+const LARGE_DELTA: f64 = 1.5;
+/// The ETS classes are defined at this level, whatever the confidence of the intervals.
+const ETS_LEVEL: f64 = 0.05;
+/// Yates's correction.
+const CONTINUITY: f64 = 0.5;
 
 /// The Mantel-Haenszel test for scores of two values. It treats ratings as independent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,16 +54,14 @@ pub(super) fn test(
         }
     }
     let (level, _) = Factor::from_numbers(&matching);
-    let stratum = bins.map_or_else(
-        || (0..level.levels() as u32).collect(),
-        |bins| quantile_bins(&level.counts(), bins),
-    );
+    let stratum = match bins {
+        Some(bins) => quantile_bins(&level.counts(), bins),
+        None => (0..level.levels() as u32).collect(),
+    };
     let mut tables = vec![[0.0; 4]; stratum.last().map_or(0, |&last| last as usize + 1)];
-    level
-        .codes()
-        .iter()
-        .zip(cells)
-        .for_each(|(&level, cell)| tables[stratum[level as usize] as usize][cell] += 1.0);
+    for (&level, cell) in level.codes().iter().zip(cells) {
+        tables[stratum[level as usize] as usize][cell] += 1.0;
+    }
     from_tables(&tables, confidence)
 }
 
@@ -70,8 +75,8 @@ fn from_tables(tables: &[[f64; 4]], confidence: Confidence) -> MantelHaenszel {
     let deviation = total(&|a, b, c, _, n| a - (a + b) * (a + c) / n).abs();
     let variance =
         total(&|a, b, c, d, n| (a + b) * (c + d) * (a + c) * (b + d) / (n * n * (n - 1.0)));
-    let chi2 = Some((deviation - if deviation >= 0.5 { 0.5 } else { 0.0 }).powi(2) / variance)
-        .filter(|chi2| chi2.is_finite());
+    let corrected = if deviation >= CONTINUITY { deviation - CONTINUITY } else { deviation };
+    let chi2 = Some(corrected.powi(2) / variance).filter(|chi2| chi2.is_finite());
     let p = chi2.map(|chi2| chi_square_tail(chi2, 1.0));
 
     // The variance of the log odds ratio is that of Robins, Breslow and Greenland.
@@ -93,20 +98,24 @@ fn from_tables(tables: &[[f64; 4]], confidence: Confidence) -> MantelHaenszel {
             .with_interval((value - margin, value + margin), "Robins-Breslow-Greenland")
     };
 
-    let size = DELTA_SCALE * log_odds.abs();
-    let surely_above_one =
-        size.is_infinite() || (size - 1.0) / (DELTA_SCALE * se) > normal_quantile(0.95);
-    let class = |p: f64| match () {
-        () if size < 1.0 || p >= 0.05 => Class::A,
-        () if size >= 1.5 && surely_above_one => Class::C,
-        () => Class::B,
-    };
     MantelHaenszel {
         odds_ratio: with_limits(log_odds).map(f64::exp),
         delta: with_limits(-log_odds).map(|value| DELTA_SCALE * value).with_se(DELTA_SCALE * se),
-        class: p.map(class),
+        class: p.map(|p| ets_class(DELTA_SCALE * log_odds.abs(), DELTA_SCALE * se, p)),
         chi2,
         p,
         strata: informative.len(),
+    }
+}
+
+fn ets_class(size: f64, se: f64, p: f64) -> Class {
+    let is_surely_moderate =
+        size.is_infinite() || (size - MODERATE_DELTA) / se > normal_quantile(1.0 - ETS_LEVEL);
+    if size < MODERATE_DELTA || p >= ETS_LEVEL {
+        Class::A
+    } else if size >= LARGE_DELTA && is_surely_moderate {
+        Class::C
+    } else {
+        Class::B
     }
 }

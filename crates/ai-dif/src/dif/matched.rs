@@ -1,11 +1,31 @@
 //! The ratings of two groups that have something to be matched on, as distinct rows with counts.
 
 use ai_core::summary::Pairs;
-use ai_core::{Bootstrap, Estimate, Factor};
+use ai_core::{Bootstrap, Estimate, Factor, control};
 use serde::{Deserialize, Serialize};
 
 use super::cases::{Cases, Pair};
 use crate::ordinal::Row;
+
+/// A rating's predictors are its quality, whether it is focal, and their product.
+pub(super) type Rating = Row<PREDICTORS>;
+pub(super) const PREDICTORS: usize = 3;
+const QUALITY: usize = 0;
+pub(super) const FOCAL: usize = 1;
+pub(super) const PRODUCT: usize = 2;
+
+/// A fit to the full data ends when a step promises less log-likelihood than this for each rating.
+const TOLERANCE: f64 = 1e-12;
+
+impl Rating {
+    pub(super) fn quality(&self) -> f64 {
+        self.predictors[QUALITY]
+    }
+
+    fn is_focal(&self) -> bool {
+        self.predictors[FOCAL] > 0.0
+    }
+}
 
 /// How far the two groups cover the same range of quality. Outside it nothing is matched, and the
 /// comparison rests on the model alone.
@@ -18,12 +38,20 @@ pub struct Overlap {
     pub quality_gap: Estimate,
 }
 
+/// A case that has some matched rating.
+struct MatchedCase {
+    cluster: u32,
+    focal: bool,
+    /// Where its entries in [`Matched::row_of`] end.
+    end: usize,
+}
+
 pub(super) struct Matched {
-    /// With the quality standardised, and no category empty.
-    pub rows: Vec<Row>,
+    /// Ascending in quality, which is standardised. No category is empty.
+    pub rows: Vec<Rating>,
     pub categories: usize,
-    /// Each case's cluster, whether it is focal, and where its entries in `row_of` end.
-    cases: Vec<(u32, bool, usize)>,
+    cases: Vec<MatchedCase>,
+    /// The row of each rating, case after case.
     row_of: Vec<u32>,
     clustered: bool,
 }
@@ -39,113 +67,129 @@ impl Matched {
                 category.push(all.category[rating]);
                 focal.push(is_focal);
             }
-            cases.extend((quality.len() > start).then_some((
-                case.cluster,
-                is_focal,
-                quality.len(),
-            )));
+            if quality.len() > start {
+                cases.push(MatchedCase {
+                    cluster: case.cluster,
+                    focal: is_focal,
+                    end: quality.len(),
+                });
+            }
         }
+        control::checkpoint();
         let ((level, _), category) = (Factor::from_numbers(&quality), Factor::from_codes(category));
         let key = |index: usize| {
-            (u64::from(level.codes()[index]) * 2 + u64::from(focal[index]))
-                * category.levels() as u64
-                + u64::from(category.codes()[index])
+            let kind = u64::from(level.codes()[index]) * 2 + u64::from(focal[index]);
+            kind * category.levels() as u64 + u64::from(category.codes()[index])
         };
-        let row_of = Factor::from_keys((0..quality.len()).map(key));
+        let distinct = Factor::from_keys((0..quality.len()).map(key));
+        control::checkpoint();
 
         let spread: Pairs = quality.iter().map(|&quality| (quality, 0.0)).collect();
         let (centre, deviation) = (spread.means()[0], spread.variances()[0].sqrt());
-        let row = |(first, count): (u32, u32)| Row {
-            quality: if deviation > 0.0 {
-                (quality[first as usize] - centre) / deviation
-            } else {
-                0.0
-            },
-            focal: focal[first as usize],
-            category: category.codes()[first as usize] as usize,
-            weight: f64::from(count),
+        let row = |(first, count): (u32, u32)| {
+            let first = first as usize;
+            let quality = if deviation > 0.0 { (quality[first] - centre) / deviation } else { 0.0 };
+            let focal = f64::from(focal[first]);
+            Rating {
+                predictors: [quality, focal, quality * focal],
+                category: category.codes()[first] as usize,
+                weight: f64::from(count),
+            }
         };
-        let rows = row_of.first_rows().into_iter().zip(row_of.counts()).map(row).collect();
-        let mut matched = Self {
-            rows,
-            categories: category.levels(),
-            cases,
-            row_of: row_of.codes().to_vec(),
-            clustered: all.clustered,
-        };
-        let mut start = 0;
-        for &(_, _, end) in &matched.cases {
-            matched.row_of[std::mem::replace(&mut start, end)..end].sort_unstable();
+        let rows = distinct.first_rows().into_iter().zip(distinct.counts()).map(row).collect();
+        let (mut row_of, mut start) = (distinct.codes().to_vec(), 0);
+        for case in &cases {
+            row_of[start..case.end].sort_unstable();
+            start = case.end;
         }
-        matched
+        Self { rows, categories: category.levels(), cases, row_of, clustered: all.clustered }
     }
 
     pub fn ratings(&self) -> usize {
         self.row_of.len()
     }
 
-    /// Each case's cluster, whether it is focal, and its rows.
-    pub fn cases(&self) -> impl Iterator<Item = (u32, bool, &[u32])> + Clone {
-        let starts = std::iter::once(0).chain(self.cases.iter().map(|case| case.2));
+    /// The tolerance of a fit to all of them.
+    pub fn tolerance(&self) -> f64 {
+        TOLERANCE * self.ratings() as f64
+    }
+
+    /// Each case's cluster and its rows.
+    pub fn cases(&self) -> impl Iterator<Item = (u32, &[u32])> + Clone {
+        let starts = std::iter::once(0).chain(self.cases.iter().map(|case| case.end));
         self.cases
             .iter()
             .zip(starts)
-            .map(|(&(cluster, focal, end), start)| (cluster, focal, &self.row_of[start..end]))
+            .map(|(case, start)| (case.cluster, &self.row_of[start..case.end]))
     }
 
     /// The number of clusters that hold cases of one side.
     pub fn clusters(&self, focal: bool) -> usize {
-        let mut clusters: Vec<u32> =
-            self.cases.iter().filter(|case| case.1 == focal).map(|case| case.0).collect();
+        let side = self.cases.iter().filter(|case| case.focal == focal);
+        let mut clusters: Vec<u32> = side.map(|case| case.cluster).collect();
         clusters.dedup();
         clusters.len()
     }
 
     /// A bootstrap within groups, and the rows of each of its patterns.
     pub fn bootstrap(&self) -> (Bootstrap, Vec<&[u32]>) {
-        let pattern = Factor::from_values(self.cases().map(|(_, _, rows)| rows));
+        let rows = self.cases().map(|(_, rows)| rows);
+        let pattern = Factor::from_values(rows.clone());
+        control::checkpoint();
         let cluster = self
             .clustered
-            .then(|| Factor::from_codes(self.cases.iter().map(|case| case.0).collect()));
-        let side = Factor::from_codes(self.cases.iter().map(|case| u32::from(case.1)).collect());
-        (
-            Bootstrap::stratified(&pattern, cluster.as_ref(), &side),
-            pattern.arrange(self.cases().map(|(_, _, rows)| rows)),
-        )
+            .then(|| Factor::from_codes(self.cases.iter().map(|case| case.cluster).collect()));
+        let side = Factor::from_codes(self.cases.iter().map(|case| case.focal.into()).collect());
+        (Bootstrap::stratified(&pattern, cluster.as_ref(), &side), pattern.arrange(rows))
     }
 
     /// The quality gap is left without an interval; the bootstrap adds it.
     pub fn overlap(&self) -> Overlap {
-        let side = |focal: bool| self.rows.iter().filter(move |row| row.focal == focal);
-        // The rows ascend in quality.
-        let edge = |pick: fn(f64, f64) -> f64, ends: [Option<&Row>; 2]| {
-            ends.into_iter().flatten().map(|row| row.quality).fold(f64::NAN, pick)
-        };
-        let common = edge(f64::max, [false, true].map(|focal| side(focal).next()))
-            ..=edge(f64::min, [false, true].map(|focal| side(focal).next_back()));
-        let inside: f64 = self
-            .rows
-            .iter()
-            .filter(|row| common.contains(&row.quality))
-            .map(|row| row.weight)
-            .sum();
+        let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
+        for focal in [false, true] {
+            let is_on_side = |row: &&Rating| row.is_focal() == focal;
+            low = low.max(self.rows.iter().find(is_on_side).map_or(low, Rating::quality));
+            high = high.min(self.rows.iter().rfind(is_on_side).map_or(high, Rating::quality));
+        }
+        let inside = self.rows.iter().filter(|row| (low..=high).contains(&row.quality()));
         Overlap {
-            share: inside / self.ratings() as f64,
-            quality_gap: Estimate::new(quality_gap(&quality_sums(&self.rows))),
+            share: inside.map(|row| row.weight).sum::<f64>() / self.ratings() as f64,
+            quality_gap: Estimate::new(QualitySums::of(&self.rows).gap()),
         }
     }
 }
 
-/// Each side's weight and total quality.
-pub(super) fn quality_sums(rows: &[Row]) -> [f64; 4] {
-    let mut sums = [0.0; 4];
-    for row in rows {
-        sums[2 * usize::from(row.focal)] += row.weight;
-        sums[2 * usize::from(row.focal) + 1] += row.weight * row.quality;
-    }
-    sums
+/// Each holds the reference group's sum and then the focal group's.
+#[derive(Default)]
+pub(super) struct QualitySums {
+    weights: [f64; 2],
+    totals: [f64; 2],
 }
 
-pub(super) fn quality_gap(sums: &[f64]) -> f64 {
-    sums[3] / sums[2] - sums[1] / sums[0]
+impl QualitySums {
+    /// Their number among the sums of a bootstrap.
+    pub const WIDTH: usize = 4;
+
+    pub fn of(rows: &[Rating]) -> Self {
+        let mut sums = Self::default();
+        for row in rows {
+            let side = usize::from(row.is_focal());
+            sums.weights[side] += row.weight;
+            sums.totals[side] += row.weight * row.quality();
+        }
+        sums
+    }
+
+    pub fn to_array(&self) -> [f64; Self::WIDTH] {
+        [self.weights[0], self.weights[1], self.totals[0], self.totals[1]]
+    }
+
+    pub fn from_slice(sums: &[f64]) -> Self {
+        Self { weights: [sums[0], sums[1]], totals: [sums[2], sums[3]] }
+    }
+
+    /// The focal group's mean quality less the reference's.
+    pub fn gap(&self) -> f64 {
+        self.totals[1] / self.weights[1] - self.totals[0] / self.weights[0]
+    }
 }

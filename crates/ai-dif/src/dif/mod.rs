@@ -2,99 +2,40 @@
 
 mod brant;
 mod cases;
+mod caveats;
 mod cluster_test;
 mod curves;
 mod instrumented;
 mod mantel_haenszel;
 mod matched;
+mod nested;
 mod panel;
 mod raters;
+mod resample;
+mod result;
 mod screen;
 
-use ai_core::{Caveat, Inference, holm};
-use indexmap::IndexMap;
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use self::cases::{Cases, MOST_CATEGORIES};
+use ai_core::{Caveat, Inference, control, holm};
+use rayon::prelude::*;
+
+use self::cases::Cases;
 pub use self::curves::QualityBin;
 pub use self::mantel_haenszel::MantelHaenszel;
 use self::matched::Matched;
 pub use self::matched::Overlap;
+use self::nested::Nested;
 pub use self::panel::Panel;
 pub use self::raters::RaterBias;
+pub use self::result::{Basis, Contrast, Dif, Verdict};
 pub use self::screen::{Class, Resampling, Screen, Side};
 use crate::error::quoted;
-use crate::{Error, Wald, reference_group};
+use crate::test::significance_level;
+use crate::{Error, reference_group};
 
-/// Whether any group is scored differently at equal quality.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Dif {
-    /// What `flagged` rests on.
-    pub basis: Basis,
-    /// Whether any contrast is flagged.
-    pub flagged: bool,
-    /// Reasons to read the result with care. They name any group that could not be compared.
-    pub caveats: Vec<Caveat>,
-    /// Each other group against the reference.
-    pub contrasts: Vec<Contrast>,
-    /// Each group's mean score along the scale of quality.
-    #[serde(default)]
-    pub curves: IndexMap<String, Vec<QualityBin>>,
-}
-
-/// The test behind a flag. Each holds its error rate when the groups truly differ in quality.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Basis {
-    /// With rest scores: whether some rater is biased against the others.
-    Raters,
-    /// With one outside conditioner, taken as exact: a test on clusters.
-    ClusterTest,
-    /// With several outside ratings of quality: a test that allows for their noise.
-    Instrumented,
-}
-
-/// One group against the reference.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Contrast {
-    /// The group under study.
-    pub focal: String,
-    /// The group that it is compared with.
-    pub reference: String,
-    /// The verdict.
-    #[serde(flatten)]
-    pub verdict: Verdict,
-    /// The classical screen, for the size and direction of the effect.
-    #[serde(flatten)]
-    pub screen: Screen,
-
-    /// For scores of two values.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mantel_haenszel: Option<MantelHaenszel>,
-    /// Each rater against the others; empty with fewer than three.
-    pub raters: IndexMap<String, RaterBias>,
-}
-
-/// The outcome of the test named by [`Dif::basis`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Verdict {
-    /// Whether bias was found.
-    pub flagged: bool,
-    /// Whether the test could be run. If not, `flagged` is false and clears nobody.
-    pub tested: bool,
-    /// The p-value, adjusted for every rater and contrast tried.
-    pub p_adjusted: Option<f64>,
-    /// The independent units in the reference group and in the focal group.
-    pub clusters: [usize; 2],
-    /// With several outside ratings, the focal group's extra score at equal quality.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub instrumented_gap: Option<Wald>,
-}
+const STRATA: RangeInclusive<usize> = 2..=10_000;
 
 /// Tests whether each group is scored differently from the reference at equal quality.
 ///
@@ -105,41 +46,61 @@ pub struct Verdict {
 /// # Errors
 ///
 /// Fails if a case is in two groups or clusters, if a rater scored a case twice, or if no two
-/// groups have varying scores and something to match them on.
+/// groups have varying scores and something to match them on. Fails too on a label that is not a
+/// group's.
+///
+/// # Example
+///
+/// ```
+/// use ai_dif::{Factor, Inference, Panel, dif};
+///
+/// // At equal quality, French answers mostly get a point less.
+/// let case = Factor::from_labels(0..120);
+/// let language = Factor::from_labels((0..120).map(|case| ["en", "fr"][case % 2]));
+/// let quality: Vec<f64> = (0..120).map(|case| f64::from(case / 2 % 4)).collect();
+/// let penalty = |case: usize| f64::from(case % 2 == 1) - f64::from(case % 5 == 0);
+/// let scores: Vec<f64> = (0..120).map(|case| quality[case] - penalty(case)).collect();
+/// let panel = Panel::new(&case, &language, &scores).conditioner(&quality).reference("en");
+/// let found = dif(&panel, &Inference::default())?;
+/// assert!(found.flagged && found.contrasts[0].focal == "fr");
+/// # Ok::<(), ai_dif::Error>(())
+/// ```
 pub fn dif(panel: &Panel, inference: &Inference) -> Result<Dif, Error> {
     let all = Cases::new(panel)?;
     let (reference, focals) = choose_groups(panel)?;
-    let basis =
-        [Basis::Raters, Basis::ClusterTest, Basis::Instrumented][panel.conditioners.len().min(2)];
-    let compare =
-        |&focal: &usize| contrast(&all, panel, basis, [reference, focal], focals.len(), inference);
+    let basis = match panel.conditioners.len() {
+        0 => Basis::Raters,
+        1 => Basis::ClusterTest,
+        _ => Basis::Instrumented,
+    };
+    let done = AtomicUsize::new(0);
+    let compare = |&focal: &usize| {
+        let outcome = contrast(&all, panel, basis, [reference, focal], focals.len(), inference);
+        control::report("comparing groups", done.fetch_add(1, Ordering::Relaxed) + 1);
+        outcome
+    };
+    let outcomes: Vec<_> = focals.par_iter().map(compare).collect();
     let (mut contrasts, mut not_compared) = (Vec::new(), Vec::new());
-    for (outcome, &focal) in
-        focals.par_iter().map(compare).collect::<Vec<_>>().into_iter().zip(&focals)
-    {
+    for (outcome, &focal) in outcomes.into_iter().zip(&focals) {
         match outcome {
             Ok(contrast) => contrasts.push(contrast),
-            Err(reason) => not_compared.push((focal, reason.to_owned())),
+            Err(reason) => not_compared.push((focal, reason)),
         }
     }
     if contrasts.is_empty() {
-        return Err(Error::TooLittleData(not_compared.swap_remove(0).1));
+        let (_, reason) = not_compared[0];
+        return Err(Error::TooLittleData(reason.to_owned()));
     }
+    // Each rater's test has allowed for the number of contrasts already.
     if basis != Basis::Raters {
-        let p_values: Vec<f64> = contrasts
-            .iter()
-            .map(|contrast| contrast.verdict.p_adjusted.unwrap_or(f64::NAN))
-            .collect();
-        contrasts.iter_mut().zip(holm(&p_values)).for_each(|(contrast, p)| {
-            contrast.verdict.p_adjusted = Some(p).filter(|p| !p.is_nan())
-        });
+        adjust_over_contrasts(&mut contrasts);
     }
+    let level = significance_level(inference.confidence());
     for Contrast { verdict, .. } in &mut contrasts {
-        verdict.flagged =
-            verdict.p_adjusted.is_some_and(|p| p < 2.0 * inference.confidence().tail());
+        verdict.flagged = verdict.p_adjusted.is_some_and(|p| p < level);
     }
     let flagged = contrasts.iter().any(|contrast| contrast.verdict.flagged);
-    let mut caveats = caveats(&all, basis, &contrasts);
+    let mut caveats = caveats::caveats(&all, basis, &contrasts);
     for (group, reason) in not_compared {
         let message = format!("{} was not compared: {reason}.", quoted(&panel.group.label(group)));
         caveats.push(Caveat::new("group_not_compared", message));
@@ -148,6 +109,15 @@ pub fn dif(panel: &Panel, inference: &Inference) -> Result<Dif, Error> {
     Ok(Dif { basis, flagged, caveats, contrasts, curves })
 }
 
+fn adjust_over_contrasts(contrasts: &mut [Contrast]) {
+    let p_values: Vec<f64> =
+        contrasts.iter().map(|contrast| contrast.verdict.p_adjusted.unwrap_or(f64::NAN)).collect();
+    for (contrast, p) in contrasts.iter_mut().zip(holm(&p_values)) {
+        contrast.verdict.p_adjusted = (!p.is_nan()).then_some(p);
+    }
+}
+
+/// The levels of the reference group and of those to compare with it.
 fn choose_groups(panel: &Panel) -> Result<(usize, Vec<usize>), Error> {
     let groups = 0..panel.group.levels();
     if groups.len() < 2 {
@@ -163,8 +133,9 @@ fn choose_groups(panel: &Panel) -> Result<(usize, Vec<usize>), Error> {
             "the focal and the reference group must be two different groups of the data".into(),
         ));
     }
-    if panel.strata.is_some_and(|strata| !(2..=10_000).contains(&strata)) {
-        return Err(Error::Invalid("give from 2 to 10000 strata".into()));
+    if panel.strata.is_some_and(|strata| !STRATA.contains(&strata)) {
+        let (fewest, most) = STRATA.into_inner();
+        return Err(Error::Invalid(format!("give from {fewest} to {most} strata")));
     }
     let reference = reference.unwrap_or_else(|| {
         let group_of_each_case = panel.group.take(&panel.case.first_rows());
@@ -177,6 +148,7 @@ fn choose_groups(panel: &Panel) -> Result<(usize, Vec<usize>), Error> {
     Ok((reference, focals))
 }
 
+/// One of so many `contrasts`, not yet flagged, or the reason why it cannot be made.
 fn contrast(
     all: &Cases,
     panel: &Panel,
@@ -196,8 +168,7 @@ fn contrast(
     if matched.categories < 2 {
         return Err("every score is the same, so there is no difference to test");
     }
-    let fits =
-        screen::fit_nested(&matched).ok_or("the proportional-odds model did not converge")?;
+    let fits = Nested::fit(&matched).ok_or("the proportional-odds model did not converge")?;
     let (screen, raters) = rayon::join(
         || screen::screen(&matched, &fits, inference),
         || {
@@ -212,9 +183,8 @@ fn contrast(
         .then(|| raters::against_conditioners(all, &pair, confidence));
     let p = match basis {
         Basis::Raters => raters.iter().filter_map(|rater| rater.p_adjusted).reduce(f64::min),
-        Basis::ClusterTest => {
-            cluster_test::p_value(&matched, inference).filter(|_| !clusters.contains(&1))
-        }
+        Basis::ClusterTest if clusters.contains(&1) => None,
+        Basis::ClusterTest => cluster_test::p_value(&matched, inference),
         Basis::Instrumented => instrumented_gap.as_ref().and_then(|gap| gap.p),
     };
     Ok(Contrast {
@@ -232,45 +202,4 @@ fn contrast(
         mantel_haenszel: (all.distinct_scores == 2)
             .then(|| mantel_haenszel::test(all, &pair, panel.strata, confidence)),
     })
-}
-
-fn caveats(all: &Cases, basis: Basis, contrasts: &[Contrast]) -> Vec<Caveat> {
-    let any = |holds: fn(&Contrast) -> bool| contrasts.iter().any(holds);
-    let unmatched = all.quality.iter().filter(|quality| !quality.is_finite()).count();
-    let candidates = [
-        (basis == Basis::Raters, "shared_bias_unseen", "A bias that all the raters share looks just like a gap in quality, so a panel cannot reveal it.".to_owned()),
-        (
-            basis == Basis::ClusterTest && any(|contrast| contrast.verdict.flagged && contrast.screen.overlap.quality_gap.value.is_some_and(|gap| gap.abs() > 0.2)),
-            "conditioner_taken_as_exact",
-            "The groups differ in quality, and the conditioner is taken as exact. If it is noisy, some of that gap passes for bias: give its separate ratings.".into(),
-        ),
-        (unmatched > 0, "unmatched_ratings", format!("Scores with nothing to be matched on are left out: {unmatched} of {}.", all.score.len())),
-        (
-            all.distinct_scores > MOST_CATEGORIES,
-            "binned_scores",
-            format!("The scores have {} distinct values, so the ordinal model takes them in {MOST_CATEGORIES} bins of about equal size.", all.distinct_scores),
-        ),
-        (
-            any(|contrast| contrast.screen.separation),
-            "separation",
-            "The data shows separation: some scores are predicted perfectly, so odds ratios can be infinite. The tests still stand.".into(),
-        ),
-        (any(|contrast| contrast.screen.overlap.share < 0.8), "poor_overlap", "The groups cover different ranges of quality, so part of the comparison is extrapolation.".into()),
-        (
-            any(|contrast| contrast.screen.brant.is_some_and(|brant| brant.p < 0.001)),
-            "odds_not_proportional",
-            "Effects differ between the steps of the scale (Brant test), so the odds ratio is an average over them.".into(),
-        ),
-        (any(|contrast| contrast.verdict.clusters.iter().any(|&count| count < 10)), "few_clusters", "A group has under 10 independent units, so only a large bias could be found.".into()),
-        (
-            any(|contrast| 10 * contrast.screen.bootstrap.usable < 9 * contrast.screen.bootstrap.resamples),
-            "few_usable_resamples",
-            "Over a tenth of the resamples could not be fitted, so the intervals are rough.".into(),
-        ),
-    ];
-    candidates
-        .into_iter()
-        .filter(|(applies, ..)| *applies)
-        .map(|(_, code, message)| Caveat::new(code, message))
-        .collect()
 }

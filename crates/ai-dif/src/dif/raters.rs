@@ -1,12 +1,14 @@
 //! Each rater's bias against the rest of the panel.
 
-use ai_core::Confidence;
+use ai_core::summary::mean;
+use ai_core::{Confidence, control, holm};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cases::{Cases, Pair};
-use super::instrumented::{Part, gap, pooled_sums, sums};
+use super::instrumented::{Part, Sums, gap};
 use crate::Wald;
+use crate::test::significance_level;
 
 /// Up to this many raters, each other rater gets a regression of its own. In a larger pool their
 /// differences in slope average out, and one regression serves.
@@ -43,35 +45,32 @@ pub(super) fn test(
             against_pool(all, pair, confidence)
         };
         let adjusted =
-            ai_core::holm(&tests.iter().map(|test| test.p.unwrap_or(f64::NAN)).collect::<Vec<_>>());
+            holm(&tests.iter().map(|test| test.p.unwrap_or(f64::NAN)).collect::<Vec<_>>());
         let result = |rater: usize| {
             let p_adjusted =
                 tests[rater].p.map(|_| (adjusted[rater] * contrasts as f64).clamp(floor, 1.0));
             RaterBias {
                 bias: tests[rater].clone().scaled(all.scale.unit),
                 p_adjusted,
-                flagged: p_adjusted.is_some_and(|p| p < 2.0 * confidence.tail()),
+                flagged: p_adjusted.is_some_and(|p| p < significance_level(confidence)),
             }
         };
-        // Far out in the tail p-values underflow, and the statistics still tell which is clearest.
-        let size = |rater: &usize| tests[*rater].z.map_or(f64::INFINITY, f64::abs);
         let clearest = (0..all.raters)
             .filter(|&rater| result(rater).flagged)
-            .max_by(|a, b| size(a).total_cmp(&size(b)));
-        match clearest.filter(|_| small && open.iter().filter(|&&open| open).count() > 2) {
-            Some(rater) => {
-                let found = result(rater);
-                floor = found.p_adjusted.unwrap_or(floor);
-                results[rater] = Some(found);
-            }
-            None => {
-                return results
-                    .into_iter()
-                    .enumerate()
-                    .map(|(rater, found)| found.unwrap_or_else(|| result(rater)))
-                    .collect();
-            }
+            .max_by(|&a, &b| tests[a].clarity().total_cmp(&tests[b].clarity()));
+        let others_suffice = open.iter().filter(|&&open| open).count() > 2;
+        if let Some(rater) = clearest
+            && small
+            && others_suffice
+        {
+            let found = result(rater);
+            floor = found.p_adjusted.unwrap_or(floor);
+            results[rater] = Some(found);
+            continue;
         }
+        let settle =
+            |(rater, found): (usize, Option<RaterBias>)| found.unwrap_or_else(|| result(rater));
+        return results.into_iter().enumerate().map(settle).collect();
     }
 }
 
@@ -79,6 +78,7 @@ pub(super) fn test(
 /// shift by group leaves covariances within groups as they are.
 fn against_each(all: &Cases, pair: &Pair, open: &[bool], confidence: Confidence) -> Vec<Wald> {
     let test = |rater: usize| {
+        control::checkpoint();
         let mut parts = Vec::new();
         for &(case, focal) in pair.iter().filter(|(case, _)| case.ratings.len() > 2 && open[rater])
         {
@@ -89,16 +89,12 @@ fn against_each(all: &Cases, pair: &Pair, open: &[bool], confidence: Confidence)
             };
             let (others, share) =
                 (scores.iter().sum::<f64>() - scores[own], (scores.len() as f64 - 2.0).recip());
-            let measures = raters
-                .iter()
-                .zip(scores)
-                .filter(|&(&other, _)| other as usize != rater && open[other as usize]);
-            parts.extend(measures.map(|(&slot, &x)| Part {
-                cluster: case.cluster,
-                focal,
-                slot,
-                sums: sums(scores[own], x, (others - x) * share),
-            }));
+            for (&slot, &x) in raters.iter().zip(scores) {
+                if slot as usize != rater && open[slot as usize] {
+                    let sums = Sums::of_case(scores[own], x, (others - x) * share);
+                    parts.push(Part { cluster: case.cluster, focal, slot, sums });
+                }
+            }
         }
         gap(&parts, all.raters, confidence)
     };
@@ -109,13 +105,16 @@ fn against_pool(all: &Cases, pair: &Pair, confidence: Confidence) -> Vec<Wald> {
     let centred = without_severity(all, pair);
     let mut parts: Vec<Vec<Part>> = (0..all.raters).map(|_| Vec::new()).collect();
     for &(case, focal) in pair.iter().filter(|(case, _)| case.ratings.len() > 2) {
+        control::checkpoint();
         let scores = &centred[case.ratings.clone()];
-        let (total, squares) = scores
-            .iter()
-            .fold((0.0, 0.0), |(total, squares), score| (total + score, squares + score * score));
+        let (mut total, mut squares) = (0.0, 0.0);
+        for score in scores {
+            total += score;
+            squares += score * score;
+        }
         for (&rater, &own) in all.rater[case.ratings.clone()].iter().zip(scores) {
             let sums =
-                pooled_sums(own, scores.len() as f64 - 1.0, total - own, squares - own * own);
+                Sums::pooled(own, scores.len() as f64 - 1.0, total - own, squares - own * own);
             parts[rater as usize].push(Part { cluster: case.cluster, focal, slot: 0, sums });
         }
     }
@@ -125,20 +124,21 @@ fn against_pool(all: &Cases, pair: &Pair, confidence: Confidence) -> Vec<Wald> {
 /// The scores less each rater's mean difference from the others, so that it does not matter which
 /// others a case happened to meet.
 fn without_severity(all: &Cases, pair: &Pair) -> Vec<f64> {
-    let mut offsets = vec![(0.0, 0.0); all.raters];
+    let (mut totals, mut counts) = (vec![0.0; all.raters], vec![0.0f64; all.raters]);
     for (case, _) in pair {
-        let mean = ai_core::summary::mean(&all.score[case.ratings.clone()]);
+        let centre = mean(&all.score[case.ratings.clone()]);
         for rating in case.ratings.clone() {
-            let (total, count) = &mut offsets[all.rater[rating] as usize];
-            (*total, *count) = (*total + all.score[rating] - mean, *count + 1.0);
+            let rater = all.rater[rating] as usize;
+            totals[rater] = totals[rater] + all.score[rating] - centre;
+            counts[rater] += 1.0;
         }
     }
+    let severities: Vec<f64> =
+        totals.iter().zip(counts).map(|(total, count)| total / count.max(1.0)).collect();
     all.score
         .iter()
         .zip(&all.rater)
-        .map(|(score, &rater)| {
-            score - offsets[rater as usize].0 / f64::max(offsets[rater as usize].1, 1.0)
-        })
+        .map(|(score, &rater)| score - severities[rater as usize])
         .collect()
 }
 
@@ -146,23 +146,19 @@ fn without_severity(all: &Cases, pair: &Pair) -> Vec<f64> {
 pub(super) fn against_conditioners(all: &Cases, pair: &Pair, confidence: Confidence) -> Wald {
     let mut parts = Vec::new();
     for &(case, focal) in pair {
-        let mean = |values: &[f64]| ai_core::summary::mean(&values[case.ratings.clone()]);
+        let of_case = |values: &[f64]| mean(&values[case.ratings.clone()]);
         let measures: Vec<(u32, f64)> = (0..)
-            .zip(all.conditioners.iter().map(|values| mean(values)))
+            .zip(all.conditioners.iter().map(|values| of_case(values)))
             .filter(|(_, x)| !x.is_nan())
             .collect();
-        let (y, total, rest) = (
-            mean(&all.score),
-            measures.iter().map(|(_, x)| x).sum::<f64>(),
-            measures.len() as f64 - 1.0,
-        );
-        let part = |&(slot, x): &(u32, f64)| Part {
-            cluster: case.cluster,
-            focal,
-            slot,
-            sums: sums(y, x, (total - x) / rest),
-        };
-        parts.extend(measures.iter().filter(|_| rest > 0.0).map(part));
+        if measures.len() < 2 {
+            continue;
+        }
+        let (y, total) = (of_case(&all.score), measures.iter().map(|(_, x)| x).sum::<f64>());
+        for &(slot, x) in &measures {
+            let sums = Sums::of_case(y, x, (total - x) / (measures.len() as f64 - 1.0));
+            parts.push(Part { cluster: case.cluster, focal, slot, sums });
+        }
     }
     gap(&parts, all.conditioners.len(), confidence).scaled(all.scale.unit)
 }

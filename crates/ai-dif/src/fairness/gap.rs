@@ -1,6 +1,7 @@
 //! The range of the groups' means. Even equal groups show one, so it stands beside chance.
 
-use ai_core::{Confidence, Estimate, Inference, random};
+use ai_core::vector::add_scaled;
+use ai_core::{Confidence, Estimate, Inference, control, holm, random};
 use rand::RngExt;
 use rand_distr::{Distribution, Hypergeometric};
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,11 @@ use super::rates::Rates;
 
 /// More units than this are folded into this many, each with a random sign, before flipping.
 const MOST_FLIPPED: usize = 500;
+/// A draw ties with the data if it falls short by this share, or by this much, as rounding can.
+const RELATIVE_TIE: f64 = 1e-9;
+const ABSOLUTE_TIE: f64 = 1e-20;
+/// With fewer hits expected, the set-up of the library's sampler takes a step for every row.
+const MANY_HITS: u64 = 12;
 
 /// The highest group's mean less the lowest's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,11 +62,9 @@ pub(super) fn estimate(rates: &Rates, inference: &Inference) -> Gap {
     } else {
         flipped(rates, &present, overall(&observed), inference)
     };
-    let least = between(&observed) * (1.0 - 1e-9) - 1e-20;
-    let p = Some(
-        (1 + draws.iter().filter(|means| between(means) >= least).count()) as f64
-            / (1 + draws.len()) as f64,
-    );
+    let least = between(&observed) * (1.0 - RELATIVE_TIE) - ABSOLUTE_TIE;
+    let as_large = draws.iter().filter(|means| between(means) >= least).count();
+    let p = Some((1 + as_large) as f64 / (1 + draws.len()) as f64);
     let unit = rates.scale.map_or(1.0, |scale| scale.unit);
     let size = Estimate::new(unit * range(&observed))
         .with_interval(limits(rates, &present, inference.confidence()), "simultaneous over pairs");
@@ -69,36 +73,51 @@ pub(super) fn estimate(rates: &Rates, inference: &Inference) -> Gap {
     Gap { size: size.within(0.0, f64::INFINITY), by_chance, p, p_adjusted: p }
 }
 
+/// Adjusts a family of gaps by Holm's method.
+pub(super) fn adjust(gaps: &mut [&mut Gap]) {
+    let p_values: Vec<f64> = gaps.iter().map(|gap| gap.p.unwrap_or(f64::NAN)).collect();
+    for (gap, p) in gaps.iter_mut().zip(holm(&p_values)) {
+        gap.p_adjusted = (!p.is_nan()).then_some(p);
+    }
+}
+
+/// A group's rate, and how far its interval reaches on each side.
+struct Reach {
+    value: f64,
+    below: f64,
+    above: f64,
+}
+
 /// Newcombe's limits for every pair's difference hold together, and so bound the largest.
 fn limits(rates: &Rates, present: &[usize], confidence: Confidence) -> (f64, f64) {
     let each = confidence.shared_among(present.len() * (present.len() - 1) / 2);
     let part = |&group: &usize| {
         let estimate = rates.estimate(group, each);
         let value = estimate.value.unwrap_or(0.0);
-        (
+        Reach {
             value,
-            estimate.lower.map_or(f64::INFINITY, |lower| value - lower),
-            estimate.upper.map_or(f64::INFINITY, |upper| upper - value),
-        )
+            below: estimate.lower.map_or(f64::INFINITY, |lower| value - lower),
+            above: estimate.upper.map_or(f64::INFINITY, |upper| upper - value),
+        }
     };
-    let parts: Vec<(f64, f64, f64)> = present.iter().map(part).collect();
-    let pairs = (0..parts.len())
-        .flat_map(|a| (0..parts.len()).filter(move |&b| b != a).map(move |b| (a, b)));
-    let of_pair = |(a, b): (usize, usize)| {
-        (
-            parts[a].0 - parts[b].0 - parts[a].1.hypot(parts[b].2),
-            parts[a].0 - parts[b].0 + parts[a].2.hypot(parts[b].1),
-        )
-    };
-    pairs
-        .map(of_pair)
-        .fold((0.0, 0.0), |(lower, upper), pair| (pair.0.max(lower), pair.1.max(upper)))
+    let parts: Vec<Reach> = present.iter().map(part).collect();
+    let (mut lower, mut upper) = (0.0, 0.0);
+    for (index, first) in parts.iter().enumerate() {
+        control::checkpoint();
+        for second in parts[..index].iter().chain(&parts[index + 1..]) {
+            let difference = first.value - second.value;
+            lower = (difference - first.below.hypot(second.above)).max(lower);
+            upper = (difference + first.above.hypot(second.below)).max(upper);
+        }
+    }
+    (lower, upper)
 }
 
 /// The groups' rates with the rows dealt to them at random, drawn as counts.
 fn shuffled(sizes: &[f64], rate: f64, inference: &Inference) -> Vec<Vec<f64>> {
     let (rows, rng) = (sizes.iter().sum::<f64>(), &mut random::stream(inference.seed(), 0));
     let deal = |_| {
+        control::checkpoint();
         let (mut rows_left, mut hits_left) = (rows as u64, (rate * rows).round() as u64);
         let group = |&size: &f64| {
             let hits = hits_among(size as u64, rows_left, hits_left, rng);
@@ -118,14 +137,16 @@ fn hits_among(size: u64, rows: u64, hits: u64, rng: &mut impl RngExt) -> u64 {
     if 2 * hits > rows {
         return size - hits_among(size, rows, rows - hits, rng);
     }
-    // With few hits expected, the library's set-up takes a step for every row.
-    let many = (size * hits >= 12 * rows).then(|| Hypergeometric::new(rows, hits, size).ok());
-    if let Some(counts) = many.flatten() {
+    if size * hits >= MANY_HITS * rows
+        && let Ok(counts) = Hypergeometric::new(rows, hits, size)
+    {
         return counts.sample(rng);
     }
-    (0..size.min(hits)).fold(0, |found, drawn| {
-        found + u64::from(rng.random_range(drawn..rows) - drawn < size.max(hits) - found)
-    })
+    let mut found = 0;
+    for drawn in 0..size.min(hits) {
+        found += u64::from(rng.random_range(drawn..rows) - drawn < size.max(hits) - found);
+    }
+    found
 }
 
 /// The groups' means with each unit's departure from the overall mean given a random sign. That
@@ -134,7 +155,9 @@ fn flipped(rates: &Rates, present: &[usize], overall: f64, inference: &Inference
     let rng = &mut random::stream(inference.seed(), 0);
     let mut folded: Vec<Vec<f64>> = Vec::new();
     for (index, unit) in rates.cells.chunk_by(|a, b| a.unit == b.unit).enumerate() {
-        folded.resize(folded.len().max((index + 1).min(MOST_FLIPPED)), vec![0.0; present.len()]);
+        if index < MOST_FLIPPED {
+            folded.push(vec![0.0; present.len()]);
+        }
         let sign = if rng.random() { 1.0 } else { -1.0 };
         for cell in unit {
             let group = present.partition_point(|&group| group < cell.group);
@@ -143,13 +166,11 @@ fn flipped(rates: &Rates, present: &[usize], overall: f64, inference: &Inference
         }
     }
     let flip = |_| {
+        control::checkpoint();
         let mut means = vec![0.0; present.len()];
         for departures in &folded {
             let sign = if rng.random() { 1.0 } else { -1.0 };
-            means
-                .iter_mut()
-                .zip(departures)
-                .for_each(|(mean, departure)| *mean += sign * departure);
+            add_scaled(&mut means, sign, departures);
         }
         means
     };

@@ -1,5 +1,18 @@
 use ai_core::means::Mean;
-use ai_core::{Confidence, Estimate, Factor, Scale};
+use ai_core::{Confidence, Estimate, Factor, Scale, control};
+
+/// A row that counts.
+struct Entry {
+    cluster: u32,
+    group: u32,
+    value: f64,
+}
+
+impl Entry {
+    fn cell(&self) -> (u32, u32) {
+        (self.cluster, self.group)
+    }
+}
 
 /// One unit's rows in one group.
 pub(super) struct Cell {
@@ -26,44 +39,34 @@ impl Rates {
         scale: Option<Scale>,
         value: impl Fn(usize) -> (bool, f64),
     ) -> Self {
-        let rows = group.codes().iter().enumerate().map(|(row, &group)| (row, group, value(row)));
         if cluster.is_none() && scale.is_none() {
-            let mut counts = vec![[0u32; 2]; group.levels()];
-            for (_, group, (counts_here, value)) in rows {
-                let [hits, all] = &mut counts[group as usize];
-                (*hits, *all) =
-                    (*hits + u32::from(counts_here & (value > 0.0)), *all + u32::from(counts_here));
-            }
-            return Self {
-                means: counts
-                    .into_iter()
-                    .map(|[hits, all]| Mean::of_counts(hits.into(), all.into()))
-                    .collect(),
-                cells: Vec::new(),
-                scale,
-            };
+            return Self { means: count(group, value), cells: Vec::new(), scale };
         }
-        let standard = |value: f64| scale.map_or(value, |scale| scale.standardise(value));
-        let counted = rows.filter(|(.., (counts, _))| *counts);
-        let mut sorted: Vec<(u32, u32, f64)> = counted
-            .map(|(row, group, (_, value))| {
-                (cluster.map_or(0, |cluster| cluster.codes()[row]), group, standard(value))
-            })
-            .collect();
-        sorted.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2)));
-        let cell = |(same, index): (&[(u32, u32, f64)], u32)| Cell {
-            unit: if cluster.is_some() { same[0].0 } else { index },
-            group: same[0].1 as usize,
+        let mut entries = Vec::new();
+        for (row, &group) in group.codes().iter().enumerate() {
+            if let (true, value) = value(row) {
+                entries.push(Entry {
+                    cluster: cluster.map_or(0, |cluster| cluster.codes()[row]),
+                    group,
+                    value: scale.map_or(value, |scale| scale.standardise(value)),
+                });
+            }
+        }
+        control::checkpoint();
+        // In one order whatever that of the rows, so that sums and random signs are too.
+        entries.sort_unstable_by(|a, b| a.cell().cmp(&b.cell()).then(a.value.total_cmp(&b.value)));
+        let cell = |(same, index): (&[Entry], u32)| Cell {
+            unit: if cluster.is_some() { same[0].cluster } else { index },
+            group: same[0].group as usize,
             size: same.len() as f64,
-            total: same.iter().map(|row| row.2).sum(),
+            total: same.iter().map(|entry| entry.value).sum(),
         };
-        let cells: Vec<Cell> = sorted
-            .chunk_by(|a, b| cluster.is_some() && (a.0, a.1) == (b.0, b.1))
-            .zip(0..)
-            .map(cell)
-            .collect();
+        let units = entries.chunk_by(|a, b| cluster.is_some() && a.cell() == b.cell());
+        let cells: Vec<Cell> = units.zip(0..).map(cell).collect();
         let mut means = vec![Mean::default(); group.levels()];
-        cells.iter().for_each(|cell| means[cell.group].add(cell.size, cell.total));
+        for cell in &cells {
+            means[cell.group].add(cell.size, cell.total);
+        }
         Self { means, cells, scale }
     }
 
@@ -75,4 +78,16 @@ impl Rates {
             }
         }
     }
+}
+
+/// Each group's share of independent values of 0 and 1, counted without a branch.
+fn count(group: &Factor, value: impl Fn(usize) -> (bool, f64)) -> Vec<Mean> {
+    let mut counts = vec![[0u32; 2]; group.levels()];
+    for (row, &group) in group.codes().iter().enumerate() {
+        let (is_counted, value) = value(row);
+        let [hits, all] = &mut counts[group as usize];
+        *hits += u32::from(is_counted & (value > 0.0));
+        *all += u32::from(is_counted);
+    }
+    counts.into_iter().map(|[hits, all]| Mean::of_counts(hits.into(), all.into())).collect()
 }

@@ -39,6 +39,19 @@ pub struct Calibration {
     pub(super) items: Vec<Item>,
     pub(super) names: Vec<String>,
     pub(super) covariance: Mat<f64>,
+    pub(super) record: Option<FitRecord>,
+}
+
+/// How a fit reached its maximum.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FitRecord {
+    /// The marginal log-likelihood there.
+    pub log_likelihood: f64,
+    /// The steps of EM taken.
+    pub em_steps: usize,
+    /// The steps of Newton's method tried.
+    pub newton_steps: usize,
 }
 
 /// A step of an item, and where its slope and intercept stand among the parameters.
@@ -80,7 +93,7 @@ impl Calibration {
 
     pub(super) fn numbered(items: Vec<Item>, covariance: Mat<f64>) -> Self {
         let names = (0..items.len()).map(|item| item.to_string()).collect();
-        Self { items, names, covariance }
+        Self { items, names, covariance, record: None }
     }
 
     fn checked(self) -> Result<Self, Error> {
@@ -129,6 +142,11 @@ impl Calibration {
     /// Their names.
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// How they were fitted; `None` if they were given.
+    pub fn record(&self) -> Option<FitRecord> {
+        self.record
     }
 
     /// The standard error of each estimate, item by item with the slope first.
@@ -180,22 +198,23 @@ struct Saved {
     items: Vec<Item>,
     names: Vec<String>,
     covariance: Vec<Vec<f64>>,
+    record: Option<FitRecord>,
 }
 
 impl From<Calibration> for Saved {
-    fn from(Calibration { items, names, covariance }: Calibration) -> Self {
+    fn from(Calibration { items, names, covariance, record }: Calibration) -> Self {
         let covariance = covariance.row_iter().map(|row| row.iter().copied().collect()).collect();
-        Self { items, names, covariance }
+        Self { items, names, covariance, record }
     }
 }
 
 impl TryFrom<Saved> for Calibration {
     type Error = Error;
 
-    fn try_from(Saved { items, names, covariance }: Saved) -> Result<Self, Error> {
+    fn try_from(Saved { items, names, covariance, record }: Saved) -> Result<Self, Error> {
         let order = items.iter().map(Item::parameters).sum();
         same_lengths(order, covariance.iter().map(Vec::len).chain([covariance.len()]))?;
         let covariance = Mat::from_fn(order, order, |row, column| covariance[row][column]);
-        Self::numbered(items, covariance).checked()?.named(names)
+        Self { record, ..Self::numbered(items, covariance) }.checked()?.named(names)
     }
 }

@@ -1,14 +1,30 @@
 //! Puts two groups on one scale, with a robust estimate that items with DIF do not drag.
 
-use ai_core::Confidence;
 use ai_core::distribution::normal_quantile;
 use ai_core::summary::{mean, quantile, variance};
+use ai_core::vector::dot;
+use ai_core::{Confidence, control};
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::calibration::{Calibration, Step};
-use crate::linear::dot;
+
 use crate::{Error, Wald};
+
+/// Fewer items cannot identify a trait, nor outvote one with DIF.
+pub(super) const FEWEST_ITEMS: usize = 3;
+/// One start is the best of a grid of leads this far each way, in standard deviations,
+const GRID_REACH: f64 = 2.0;
+/// and this far apart.
+const GRID_STEP: f64 = 0.01;
+/// The most gaps that serve as starts too.
+const MOST_GAP_STARTS: usize = 20;
+const MOST_DESCENT_STEPS: usize = 100;
+const DESCENT_TOLERANCE: f64 = 1e-7;
+/// Solutions closer than this are one.
+const SAME_SOLUTION: f64 = 1e-3;
+/// A rival loses less than this more, which is what one outlier costs.
+const RIVAL_MARGIN: f64 = 1.0;
 
 /// The slope that an item's gap in intercepts is divided by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +81,7 @@ impl<'a> Gaps<'a> {
     pub fn new(groups: &'a [Calibration; 2], scale_by: ScaleBy) -> Result<Self, Error> {
         groups[0].require_same_items(&groups[1])?;
         let steps = groups[0].steps();
-        if groups[0].items.len() < 3 {
+        if groups[0].items.len() < FEWEST_ITEMS {
             return Err(Error::TooLittleData(format!(
                 "linking needs at least three items, and the data has {}",
                 groups[0].items.len()
@@ -133,18 +149,23 @@ impl<'a> Gaps<'a> {
         let tightest = sorted
             .windows((sorted.len() / 2).max(1))
             .min_by(|a, b| variance(a).total_cmp(&variance(b)));
-        let (low, high) = (sorted[0].max(-2.0), sorted[sorted.len() - 1].min(2.0));
-        let grid =
-            (0..=400).map(|step| low + 0.01 * f64::from(step)).take_while(|&theta| theta <= high);
+        let (low, high) = (sorted[0].max(-GRID_REACH), sorted[sorted.len() - 1].min(GRID_REACH));
+        let grid = (0u32..)
+            .map(|step| low + GRID_STEP * f64::from(step))
+            .take_while(|&theta| theta <= high);
         let best =
             grid.map(|theta| (theta, self.loss(theta, k))).min_by(|a, b| a.1.total_cmp(&b.1));
         let usual =
             [median, tightest.map_or(median, mean), best.map_or(median, |(theta, _)| theta)];
-        usual.into_iter().chain(sorted.iter().copied().step_by(sorted.len().div_ceil(20))).collect()
+        usual
+            .into_iter()
+            .chain(sorted.iter().copied().step_by(sorted.len().div_ceil(MOST_GAP_STARTS)))
+            .collect()
     }
 
     fn descend(&self, mut theta: f64, k: f64) -> f64 {
-        for _ in 0..100 {
+        for _ in 0..MOST_DESCENT_STEPS {
+            control::checkpoint();
             let weights: Vec<f64> = self
                 .distances(theta, k)
                 .map(|(variance, q)| (1.0 - q).powi(2) / variance)
@@ -158,7 +179,9 @@ impl<'a> Gaps<'a> {
                     .unwrap_or(theta),
                 total => dot(&weights, &self.values) / total,
             };
-            if (std::mem::replace(&mut theta, next) - next).abs() <= 1e-7 {
+            let moved = (theta - next).abs();
+            theta = next;
+            if moved <= DESCENT_TOLERANCE {
                 break;
             }
         }
@@ -175,17 +198,25 @@ pub(super) fn form(matrix: MatRef<f64>, a: &[(usize, f64)], b: &[(usize, f64)]) 
         .sum()
 }
 
-/// For estimates with this covariance: the variance of their weighted mean, and its covariance
-/// with each. The weights are scaled to sum to one.
-pub(super) fn weighted_mean_covariances(
-    covariance: &Mat<f64>,
-    weights: &mut [f64],
-) -> (f64, Vec<f64>) {
-    let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
-    let with_each: Vec<f64> =
-        (0..weights.len()).map(|index| dot(covariance.col_as_slice(index), weights)).collect();
-    (dot(&with_each, weights), with_each)
+/// A weighted mean of estimates with a known covariance.
+pub(super) struct WeightedMean {
+    /// Scaled to sum to one.
+    pub weights: Vec<f64>,
+    pub variance: f64,
+    /// With each estimate.
+    pub covariances: Vec<f64>,
+}
+
+impl WeightedMean {
+    pub fn new(covariance: &Mat<f64>, mut weights: Vec<f64>) -> Self {
+        let total: f64 = weights.iter().sum();
+        for weight in &mut weights {
+            *weight /= total;
+        }
+        let covariances: Vec<f64> =
+            (0..weights.len()).map(|index| dot(covariance.col_as_slice(index), &weights)).collect();
+        Self { variance: dot(&covariances, &weights), weights, covariances }
+    }
 }
 
 /// Links the reference and the focal group by Tukey's bisquare, and tests each item for DIF.
@@ -194,7 +225,24 @@ pub(super) fn weighted_mean_covariances(
 ///
 /// # Errors
 ///
-/// Fails if the groups' items differ, or if there are fewer than three.
+/// Fails if the groups' items or their names differ, or if there are fewer than three.
+///
+/// # Example
+///
+/// ```
+/// use ai_dif::{Calibration, Confidence, Item, ScaleBy, link};
+///
+/// let calibration = |intercepts: [f64; 4]| {
+///     let items = intercepts.map(|intercept| Item { slope: 1.0, intercepts: vec![intercept] });
+///     Calibration::new(items.into(), |i, j| if i == j { 0.001 } else { 0.0 })
+/// };
+/// // The focal group leads by 0.5, and the last item has DIF.
+/// let groups = [calibration([0.0; 4])?, calibration([0.5, 0.5, 0.5, 1.5])?];
+/// let found = link(&groups, ScaleBy::Pooled, Confidence::P95)?;
+/// assert_eq!(format!("{:.2}", found.theta.estimate.value.unwrap()), "0.50");
+/// assert_eq!(found.steps[3].anchor_weight, 0.0);
+/// # Ok::<(), ai_dif::Error>(())
+/// ```
 pub fn link(
     groups: &[Calibration; 2],
     scale_by: ScaleBy,
@@ -206,28 +254,33 @@ pub fn link(
     let mut solutions: Vec<(f64, f64)> = ends.map(|theta| (theta, gaps.loss(theta, k))).collect();
     solutions.sort_by(|a, b| a.1.total_cmp(&b.1));
     let (theta, loss) = solutions[0];
-    let rival = solutions
-        .into_iter()
-        .find(|(other, other_loss)| (other - theta).abs() > 1e-3 && *other_loss < loss + 1.0);
-    let wald = |value: f64, variance: f64| {
-        Wald::new(value, variance.max(0.0).sqrt(), f64::INFINITY, confidence)
-    };
+    let rival = solutions.into_iter().find(|(other, other_loss)| {
+        other.is_finite()
+            && (other - theta).abs() > SAME_SOLUTION
+            && *other_loss < loss + RIVAL_MARGIN
+    });
+    let wald = |value: f64, variance: f64| Wald::normal(value, variance, confidence);
 
     let null = Mat::from_fn(count, count, |a, b| gaps.covariance((a, theta), (b, theta)));
-    let mut precisions: Vec<f64> = (0..count).map(|index| null[(index, index)].recip()).collect();
-    let (of_link, with_link) = weighted_mean_covariances(&null, &mut precisions);
+    let precisions = (0..count).map(|index| null[(index, index)].recip()).collect();
+    let anchors = WeightedMean::new(&null, precisions);
     let linked = |(index, (variance, q)): (usize, (f64, f64))| Linked {
-        delta: wald(values[index] - theta, variance - 2.0 * with_link[index] + of_link),
+        delta: wald(
+            values[index] - theta,
+            variance - 2.0 * anchors.covariances[index] + anchors.variance,
+        ),
         anchor_weight: (1.0 - q).powi(2),
     };
 
     let raw = Mat::from_fn(count, count, |a, b| gaps.covariance((a, values[a]), (b, values[b])));
-    let mut influence: Vec<f64> = gaps
+    // The slope of the bisquare's score function, which falls below zero far out.
+    let influence = gaps
         .distances(theta, k)
         .map(|(variance, q)| ((1.0 - q) * (1.0 - 5.0 * q)).max(0.0) / variance)
         .collect();
-    let (of_theta, with_theta) = weighted_mean_covariances(&raw, &mut influence);
-    let (of_mean, _) = weighted_mean_covariances(&raw, &mut vec![1.0; count]);
+    let WeightedMean { variance: of_theta, covariances: with_theta, .. } =
+        WeightedMean::new(&raw, influence);
+    let of_mean = WeightedMean::new(&raw, vec![1.0; count]).variance;
     let robust = |value: f64, variance: f64| {
         if of_theta.is_nan() {
             Wald::new(value, f64::NAN, f64::INFINITY, confidence)

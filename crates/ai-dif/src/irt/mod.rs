@@ -2,11 +2,14 @@
 
 mod bias;
 mod calibration;
-mod graded;
+mod categories;
+pub(crate) mod graded;
 mod linking;
+mod purify;
 mod responses;
 
-pub use bias::{Entry, ItemResult, ItemShift, ScoringBias, ScoringOptions, Status, scoring_bias};
-pub use calibration::{Calibration, Item};
+pub use bias::{Entry, ItemResult, ScoringBias, ScoringOptions, Status, scoring_bias};
+pub use calibration::{Calibration, FitRecord, Item};
 pub use linking::{Linked, Linking, ScaleBy, link};
+pub use purify::ItemShift;
 pub use responses::{Responses, calibrate, scoring_bias_from_responses};

@@ -1,20 +1,23 @@
 //! Scoring bias from raw responses that both humans and the AI scored.
 
-use ai_core::{Caveat, Factor, Scale, same_lengths};
+use ai_core::vector::add;
+use ai_core::{Caveat, Factor, same_lengths};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 
 use super::bias::{ScoringBias, ScoringOptions, compare};
 use super::calibration::Calibration;
-use super::graded::{self, Fitted, Pattern};
+use super::categories::{Categories, Sample};
+use super::graded::Fit;
+use super::linking::FEWEST_ITEMS;
 use crate::Error;
-use crate::error::of_each_case;
+use crate::error::{of_each_case, quoted};
 
-const MOST_PARAMETERS: usize = 1000;
-const MOST_CATEGORIES: usize = 20;
 /// A category is merged with its neighbour unless each group has this many in it under each scorer.
-const FEWEST_IN_CATEGORY: f64 = 3.0;
+const FEWEST_IN_CATEGORY: usize = 3;
+/// With fewer, a sandwich covariance is too small to test with.
+const FEWEST_CLUSTERS: usize = 20;
 
 /// One row for each response to an item, with both of its scores.
 #[derive(Clone, Copy, Debug)]
@@ -47,111 +50,13 @@ impl<'a> Responses<'a> {
     }
 }
 
-struct Categories {
-    /// For each item, the scores at which a new category begins. Without any, it cannot be fitted.
-    cuts: Vec<Vec<f64>>,
-    /// The items in which two scores share a category.
-    merged: Vec<usize>,
-}
-
-impl Categories {
-    /// Each sample is some rows and the scores to read there.
-    fn new(item: &Factor, samples: &[(&[u32], &[f64])], fewest: f64) -> Result<Self, Error> {
-        let mut seen = vec![Vec::new(); item.levels()];
-        for (sample, &(rows, scores)) in samples.iter().enumerate() {
-            Scale::of(scores)?;
-            rows.iter().for_each(|&row| {
-                seen[item.codes()[row as usize] as usize].push((scores[row as usize], sample))
-            });
-        }
-        let (mut cuts, mut merged) = (Vec::new(), Vec::new());
-        for (item, mut seen) in seen.into_iter().enumerate() {
-            seen.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            let (mut starts, mut counts, mut distinct) =
-                (Vec::new(), vec![fewest; samples.len()], 0);
-            for same in seen.chunk_by(|a, b| a.0 == b.0) {
-                if counts.iter().all(|&count| count >= fewest) {
-                    starts.push(same[0].0);
-                    counts.fill(0.0);
-                }
-                same.iter().for_each(|&(_, sample)| counts[sample] += 1.0);
-                distinct += 1;
-            }
-            if distinct > MOST_CATEGORIES {
-                return Err(Error::Invalid(format!(
-                    "an item has {distinct} different scores and the limit is {MOST_CATEGORIES}; round them to a short scale"
-                )));
-            }
-            if counts.iter().any(|&count| count < fewest) {
-                starts.pop();
-            }
-            merged.extend((starts.len() < distinct && starts.len() > 1).then_some(item));
-            cuts.push(starts.into_iter().skip(1).collect::<Vec<f64>>());
-        }
-        let parameters: usize = cuts.iter().map(|cuts| cuts.len() + 1).sum();
-        if parameters > MOST_PARAMETERS {
-            return Err(Error::Invalid(format!(
-                "the items have {parameters} parameters and the limit is {MOST_PARAMETERS}; test a part of them"
-            )));
-        }
-        Ok(Self { cuts, merged })
-    }
-
-    fn usable(&self) -> Vec<usize> {
-        (0..self.cuts.len()).filter(|&item| !self.cuts[item].is_empty()).collect()
-    }
-
-    /// Fits the usable items to `rows`, which are sorted by person. Also returns each person's pattern.
-    fn fit(
-        &self,
-        person: &Factor,
-        item: &Factor,
-        rows: &[u32],
-        scores: &[f64],
-    ) -> Result<(Fitted, Factor), usize> {
-        let usable = self.usable();
-        let answer = |&row: &u32| {
-            let item = item.codes()[row as usize] as usize;
-            Some((
-                usable.binary_search(&item).ok()?,
-                self.cuts[item].partition_point(|&cut| cut <= scores[row as usize]),
-            ))
-        };
-        let people =
-            rows.chunk_by(|&a, &b| person.codes()[a as usize] == person.codes()[b as usize]);
-        let answers: Vec<Vec<(usize, usize)>> =
-            people.map(|rows| rows.iter().filter_map(answer).collect()).collect();
-        let pattern = Factor::from_values(&answers);
-        let distinct = pattern.first_rows().into_iter().zip(pattern.counts());
-        let patterns: Vec<Pattern> = distinct
-            .map(|(first, count)| Pattern {
-                answers: answers[first as usize].clone(),
-                count: count.into(),
-            })
-            .collect();
-        let mut totals: Vec<Vec<f64>> =
-            usable.iter().map(|&item| vec![0.0; self.cuts[item].len() + 1]).collect();
-        answers.iter().flatten().for_each(|&(item, category)| totals[item][category] += 1.0);
-        let mut fitted = graded::fit(&patterns, &totals).map_err(|steepest| usable[steepest])?;
-        fitted.calibration.names =
-            usable.iter().map(|&level| item.label(level).into_owned()).collect();
-        Ok((fitted, pattern))
-    }
-}
-
 /// The rows sorted by person and then by item.
 fn sorted_rows(person: &Factor, item: &Factor) -> Result<Vec<u32>, Error> {
     let cell = person.cross(item);
-    cell.first_repeat().map_or_else(
-        || Ok(cell.first_rows()),
-        |(first, second)| Err(Error::DuplicateCell { first, second }),
-    )
-}
-
-fn not_converged(item: &str) -> Error {
-    Error::TooLittleData(format!(
-        "the item response model did not converge, most likely because of item {item}; it needs more people, or that item left out"
-    ))
+    match cell.first_repeat() {
+        Some((first, second)) => Err(Error::DuplicateCell { first, second }),
+        None => Ok(cell.first_rows()),
+    }
 }
 
 /// Fits the graded response model, or for two scores the 2PL, to one group under one scorer, by
@@ -161,19 +66,33 @@ fn not_converged(item: &str) -> Error {
 ///
 /// Fails if an item's scores do not vary, if there are fewer than three items, or if the
 /// likelihood has no maximum.
+///
+/// # Example
+///
+/// ```
+/// use ai_dif::{Factor, calibrate};
+///
+/// // People of four levels answer three items, and now and then slip.
+/// let person = Factor::from_labels((0..600).map(|row| row / 3));
+/// let item = Factor::from_labels((0..600).map(|row| ["easy", "fair", "hard"][row % 3]));
+/// let passes = |row: usize| (row / 3 % 4 > row % 3) != (row % 7 == 0);
+/// let scores: Vec<f64> = (0..600).map(|row| f64::from(passes(row))).collect();
+/// let found = calibrate(&person, &item, &scores)?;
+/// assert_eq!(found.names(), ["easy", "fair", "hard"]);
+/// assert!(found.items()[0].intercepts[0] > found.items()[2].intercepts[0]);
+/// # Ok::<(), ai_dif::Error>(())
+/// ```
 pub fn calibrate(person: &Factor, item: &Factor, scores: &[f64]) -> Result<Calibration, Error> {
     same_lengths(scores.len(), [person.len(), item.len()])?;
     let rows = sorted_rows(person, item)?;
-    let categories = Categories::new(item, &[(&rows, scores)], 1.0)?;
-    if categories.usable().len() < item.levels().max(3) {
+    let sample = Sample { rows: &rows, scores };
+    let categories = Categories::new(item, &[sample], 1)?;
+    if categories.usable.len() < item.levels().max(FEWEST_ITEMS) {
         return Err(Error::TooLittleData(
             "a calibration needs at least three items, and the scores of each must vary".into(),
         ));
     }
-    categories
-        .fit(person, item, &rows, scores)
-        .map(|(fitted, _)| fitted.calibration)
-        .map_err(|level| not_converged(&format!("`{}`", item.label(level))))
+    Ok(categories.fit(person, sample)?.calibration)
 }
 
 /// Tests for scoring bias on raw responses.
@@ -185,6 +104,23 @@ pub fn calibrate(person: &Factor, item: &Factor, scores: &[f64]) -> Result<Calib
 ///
 /// Fails if a person is in both groups, if fewer than three items vary in both groups under both
 /// scorers, or if a calibration has no maximum.
+///
+/// # Example
+///
+/// ```
+/// use ai_dif::{Factor, Responses, ScoringOptions, scoring_bias_from_responses};
+///
+/// let person = Factor::from_labels((0..1200).map(|row| row / 3));
+/// let item = Factor::from_labels((0..1200).map(|row| ["easy", "fair", "hard"][row % 3]));
+/// let focal: Vec<bool> = (0..1200).map(|row| row >= 600).collect();
+/// let passes = |row: usize| (row / 3 % 4 > row % 3) != (row % 7 == 0);
+/// let human: Vec<f64> = (0..1200).map(|row| f64::from(passes(row))).collect();
+/// // An AI that copies the human shifts nothing.
+/// let responses = Responses::new(&person, &item, &focal, &human, &human);
+/// let found = scoring_bias_from_responses(responses, &ScoringOptions::default())?;
+/// assert_eq!(found.items["hard"].change.shift.estimate.value, Some(0.0));
+/// # Ok::<(), ai_dif::Error>(())
+/// ```
 pub fn scoring_bias_from_responses(
     responses: Responses,
     options: &ScoringOptions,
@@ -200,77 +136,75 @@ pub fn scoring_bias_from_responses(
     let (of_focal, of_reference): (Vec<u32>, Vec<u32>) =
         sorted_rows(person, item)?.into_iter().partition(|&row| focal[row as usize]);
     let samples = [
-        (&of_reference[..], human),
-        (&of_focal, human),
-        (&of_reference, machine),
-        (&of_focal, machine),
+        Sample { rows: &of_reference, scores: human },
+        Sample { rows: &of_focal, scores: human },
+        Sample { rows: &of_reference, scores: machine },
+        Sample { rows: &of_focal, scores: machine },
     ];
     let categories = Categories::new(item, &samples, FEWEST_IN_CATEGORY)?;
-    let usable = categories.usable();
-    if usable.len() < 3 {
-        let count = usable.len();
+    if categories.usable.len() < FEWEST_ITEMS {
         return Err(Error::TooLittleData(format!(
-            "the test needs three items whose scores vary in both groups under both scorers, and the data has {count}"
+            "the test needs three items whose scores vary in both groups under both scorers, and \
+             the data has {}",
+            categories.usable.len()
         )));
     }
-    let name = |level: usize| format!("`{}`", item.label(level));
-    let fits: Vec<_> = samples
-        .par_iter()
-        .map(|&(rows, scores)| categories.fit(person, item, rows, scores))
-        .collect();
-    let fits: Vec<(Fitted, Factor)> =
-        fits.into_iter().collect::<Result<_, _>>().map_err(|item| not_converged(&name(item)))?;
+    // Collected in order first, so that the error does not depend on which thread fails first.
+    let fits: Vec<_> = samples.par_iter().map(|&sample| categories.fit(person, sample)).collect();
+    let fits: Vec<Fit> = fits.into_iter().collect::<Result<_, _>>()?;
+    let (by_human, by_machine) = fits.split_at(2);
 
     let joint = |group: usize| {
-        let mut people = samples[group].0.to_vec();
+        let mut people = samples[group].rows.to_vec();
         people.dedup_by_key(|row| person.codes()[*row as usize]);
-        joint_covariance([&fits[group], &fits[2 + group]], &cluster.take(&people))
+        joint_covariance(&by_human[group], &by_machine[group], &cluster.take(&people))
     };
-    let [by_human, by_machine] =
-        [0, 2].map(|first| [0, 1].map(|group| fits[first + group].0.calibration.clone()));
-    let mut found = compare(&by_human, &by_machine, &[joint(0)?, joint(1)?], options)?;
-    let listed =
-        |items: &mut dyn Iterator<Item = usize>| items.map(name).collect::<Vec<_>>().join(", ");
-    let left_out = listed(&mut (0..item.levels()).filter(|item| !usable.contains(item)));
-    let notes = [
-        (
-            "items_left_out",
-            left_out,
-            "These items hardly vary in some group under some scorer, and are left out",
-        ),
-        (
-            "categories_merged",
-            listed(&mut categories.merged.iter().copied()),
-            "These items have a score that is too rare to fit, which is merged with its neighbour",
-        ),
-    ];
-    found.caveats.extend(
-        notes
-            .into_iter()
-            .filter(|(_, items, _)| !items.is_empty())
-            .map(|(code, items, text)| Caveat::new(code, format!("{text}: {items}."))),
-    );
+    let calibrations = |fits: &[Fit]| [fits[0].calibration.clone(), fits[1].calibration.clone()];
+    let joint = [joint(0)?, joint(1)?];
+    let mut found = compare(&calibrations(by_human), &calibrations(by_machine), &joint, options)?;
+    found.caveats.extend(item_caveats(item, &categories));
     Ok(found)
 }
 
+fn item_caveats(item: &Factor, categories: &Categories) -> Vec<Caveat> {
+    let mut caveats = Vec::new();
+    let mut note = |code: &str, text: &str, levels: &[usize]| {
+        if !levels.is_empty() {
+            let names: Vec<String> =
+                levels.iter().map(|&level| quoted(&item.label(level))).collect();
+            caveats.push(Caveat::new(code, format!("{text}: {}.", names.join(", "))));
+        }
+    };
+    let left_out: Vec<usize> =
+        (0..item.levels()).filter(|level| !categories.usable.contains(level)).collect();
+    note(
+        "items_left_out",
+        "These items hardly vary in some group under some scorer, and are left out",
+        &left_out,
+    );
+    note(
+        "categories_merged",
+        "These items have a score that is too rare to fit, which is merged with its neighbour",
+        &categories.merged,
+    );
+    caveats
+}
+
 /// The sandwich covariance of two calibrations of the same people, given each one's cluster.
-fn joint_covariance(fits: [&(Fitted, Factor); 2], cluster: &Factor) -> Result<Mat<f64>, Error> {
-    let (order, clusters) = (fits[0].0.influence.nrows(), cluster.levels());
-    if clusters < 20 {
+fn joint_covariance(human: &Fit, machine: &Fit, cluster: &Factor) -> Result<Mat<f64>, Error> {
+    let (order, clusters) = (human.calibration.covariance.nrows(), cluster.levels());
+    if clusters < FEWEST_CLUSTERS {
         return Err(Error::TooLittleData(format!(
-            "the test needs at least 20 independent people or clusters in each group, and one has {clusters}"
+            "the test needs at least {FEWEST_CLUSTERS} independent people or clusters in each \
+             group, and one has {clusters}"
         )));
     }
     let mut influence = Mat::<f64>::zeros(2 * order, clusters);
     for (person, &cluster) in cluster.codes().iter().enumerate() {
-        let own = fits.iter().flat_map(|(fitted, pattern)| {
-            fitted.influence.col_as_slice(pattern.codes()[person] as usize)
-        });
-        influence
-            .col_as_slice_mut(cluster as usize)
-            .iter_mut()
-            .zip(own)
-            .for_each(|(total, own)| *total += own);
+        let (on_human, on_machine) =
+            influence.col_as_slice_mut(cluster as usize).split_at_mut(order);
+        add(on_human, human.influence(person));
+        add(on_machine, machine.influence(person));
     }
     let mut covariance = Mat::zeros(2 * order, 2 * order);
     matmul(
