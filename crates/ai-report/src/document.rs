@@ -64,9 +64,12 @@ pub enum Tone {
 impl Tone {
     /// The tone that a cell stands for, in a column of verdicts.
     pub(crate) fn in_cell(heading: &str, cell: &str) -> Option<Self> {
+        if heading != "Verdict" {
+            return None;
+        }
         [Self::Good, Self::Neutral, Self::Caution, Self::Bad]
             .into_iter()
-            .find(|tone| heading == "Verdict" && tone.label() == cell)
+            .find(|tone| tone.label() == cell)
     }
 
     /// A word for the tone, so that colour is never the only sign of it.
@@ -171,7 +174,9 @@ impl Section {
     }
 
     fn with(mut self, block: Block, shown: bool) -> Self {
-        self.blocks.extend(shown.then_some(block));
+        if shown {
+            self.blocks.push(block);
+        }
         self
     }
 }
@@ -179,7 +184,8 @@ impl Section {
 impl Table {
     /// A table that starts with these columns of text.
     pub fn new<S: Into<String>>(headings: impl IntoIterator<Item = S>) -> Self {
-        headings.into_iter().fold(Self::default(), Self::text)
+        let columns = headings.into_iter().map(|heading| (heading.into(), false)).collect();
+        Self { columns, ..Self::default() }
     }
 
     /// Appends a column of text.
@@ -206,8 +212,14 @@ impl Table {
 
     /// Appends rows.
     #[must_use]
-    pub fn rows<R: IntoIterator<Item = String>>(self, rows: impl IntoIterator<Item = R>) -> Self {
-        rows.into_iter().fold(self, Self::row)
+    pub fn rows<R: IntoIterator<Item = String>>(
+        mut self,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Self {
+        for row in rows {
+            self = self.row(row);
+        }
+        self
     }
 
     /// Appends up to `limit` rows, and says how many more `things` there are.

@@ -8,9 +8,9 @@ impl Document {
     pub fn to_markdown(&self) -> String {
         let mut parts = vec![format!("# {}", inline(&self.title))];
         for section in &self.sections {
-            parts.extend(
-                (!section.heading.is_empty()).then(|| format!("## {}", inline(&section.heading))),
-            );
+            if !section.heading.is_empty() {
+                parts.push(format!("## {}", inline(&section.heading)));
+            }
             parts.extend(section.blocks.iter().filter_map(render));
         }
         parts.join("\n\n") + "\n"
@@ -37,18 +37,16 @@ fn render(block: &Block) -> Option<String> {
 
 fn render_table(table: &Table) -> String {
     let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let mut lines = vec![
-        row(table.columns.iter().map(|(heading, _)| escape(heading)).collect()),
-        row(table
-            .columns
-            .iter()
-            .map(|&(_, numeric)| if numeric { "---:" } else { "---" }.into())
-            .collect()),
-    ];
-    lines.extend(
-        table.rows.iter().map(|cells| row(cells.iter().map(|cell| escape(cell)).collect())),
-    );
-    lines.extend(table.omitted.iter().map(|note| format!("\n{}", line(note))));
+    let headings = table.columns.iter().map(|(heading, _)| escape(heading));
+    let rules =
+        table.columns.iter().map(|&(_, numeric)| if numeric { "---:" } else { "---" }.into());
+    let mut lines = vec![row(headings.collect()), row(rules.collect())];
+    for cells in &table.rows {
+        lines.push(row(cells.iter().map(|cell| escape(cell)).collect()));
+    }
+    if let Some(note) = &table.omitted {
+        lines.push(format!("\n{}", line(note)));
+    }
     lines.join("\n")
 }
 
@@ -56,10 +54,10 @@ fn render_table(table: &Table) -> String {
 fn line(text: &str) -> String {
     let mut text = inline(text.trim_start());
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    if [". ", ") "].iter().any(|mark| digits > 0 && text[digits..].starts_with(mark))
-        || text.starts_with(['-', '+', '='])
-    {
-        text.insert(if text.starts_with(['-', '+', '=']) { 0 } else { digits }, '\\');
+    if text.starts_with(['-', '+', '=']) {
+        text.insert(0, '\\');
+    } else if digits > 0 && [". ", ") "].iter().any(|mark| text[digits..].starts_with(mark)) {
+        text.insert(digits, '\\');
     }
     text
 }

@@ -7,6 +7,11 @@ use textwrap::{Options, WordSplitter};
 use crate::{Block, Document, Table, Tone, printable};
 
 const BOLD: Style = Style::new().bold();
+/// A page of fewer columns cannot be laid out, and one of more cannot be read.
+const NARROWEST_PAGE: usize = 40;
+const WIDEST_PAGE: usize = 400;
+/// The spaces before each column of a table.
+const PADDING: u16 = 2;
 
 /// Styles are put on text that is already laid out, so they take no room.
 #[derive(Clone, Copy)]
@@ -16,6 +21,10 @@ struct Page {
 }
 
 impl Page {
+    fn new(width: usize, coloured: bool) -> Self {
+        Self { width: width.clamp(NARROWEST_PAGE, WIDEST_PAGE), coloured }
+    }
+
     fn paint(self, style: Style, text: &str) -> String {
         if self.coloured { format!("{style}{text}{style:#}") } else { text.to_owned() }
     }
@@ -35,12 +44,12 @@ impl Page {
 impl Document {
     /// The report as plain text of at most `width` columns.
     pub fn to_text(&self, width: usize) -> String {
-        self.lay_out(Page { width: width.clamp(40, 400), coloured: false })
+        self.lay_out(Page::new(width, false))
     }
 
     /// The same with ANSI colours, for a terminal.
     pub fn to_coloured_text(&self, width: usize) -> String {
-        self.lay_out(Page { width: width.clamp(40, 400), coloured: true })
+        self.lay_out(Page::new(width, true))
     }
 
     fn lay_out(&self, page: Page) -> String {
@@ -48,7 +57,9 @@ impl Document {
         for section in &self.sections {
             let mut blocks: Vec<String> =
                 section.blocks.iter().filter_map(|block| render(block, page)).collect();
-            if let Some(first) = blocks.first_mut().filter(|_| !section.heading.is_empty()) {
+            if !section.heading.is_empty()
+                && let Some(first) = blocks.first_mut()
+            {
                 *first = format!("{}\n{first}", underlined(&section.heading, '-', page));
             }
             parts.extend(blocks);
@@ -82,42 +93,42 @@ fn render(block: &Block, page: Page) -> Option<String> {
         Block::Paragraph(text) => wrap(text, "", width),
         Block::Table(table) => render_table(table, page),
         Block::List { title, ranked, items } => {
-            let lead =
-                |index: usize| if *ranked { format!("  {}. ", index + 1) } else { "  - ".into() };
-            let items =
-                items.iter().enumerate().map(|(index, item)| wrap(item, &lead(index), width));
-            std::iter::once(page.paint(BOLD, &wrap(title, "", width)))
-                .chain(items)
-                .collect::<Vec<_>>()
-                .join("\n")
+            let mut lines = vec![page.paint(BOLD, &wrap(title, "", width))];
+            for (index, item) in items.iter().enumerate() {
+                let lead = if *ranked { format!("  {}. ", index + 1) } else { "  - ".into() };
+                lines.push(wrap(item, &lead, width));
+            }
+            lines.join("\n")
         }
         Block::Chart(_) | Block::Detail(_) => return None,
     })
 }
 
 fn render_table(table: &Table, page: Page) -> String {
-    let fits =
-        |grid: &String| grid.lines().all(|line| textwrap::core::display_width(line) <= page.width);
-    let grid =
-        Some(aligned(table, page.width)).filter(fits).unwrap_or_else(|| stacked(table, page.width));
-    let painted = |line: &str| {
-        let tone = line.split("  ").find_map(|cell| {
-            table.columns.iter().find_map(|(heading, _)| Tone::in_cell(heading, cell.trim()))
-        });
-        let line = tone.map_or_else(|| line.to_owned(), |tone| page.with_tone(tone, line));
-        let filled: String = line
-            .chars()
-            .skip_while(|&letter| letter != '█')
-            .take_while(|&letter| letter == '█')
-            .collect();
-        if filled.is_empty() {
-            line
-        } else {
-            line.replacen(&filled, &page.paint(AnsiColor::Blue.on_default(), &filled), 1)
-        }
+    let mut grid = aligned(table, page.width);
+    if grid.lines().any(|line| textwrap::core::display_width(line) > page.width) {
+        grid = stacked(table, page.width);
+    }
+    let mut lines: Vec<String> = grid.lines().map(|line| painted(line, table, page)).collect();
+    if let Some(note) = &table.omitted {
+        lines.push(wrap(note, "  ", page.width));
+    }
+    lines.join("\n")
+}
+
+/// A line of a table, with its verdict and the filled part of its bar in colour.
+fn painted(line: &str, table: &Table, page: Page) -> String {
+    let tone = line.split("  ").find_map(|cell| {
+        table.columns.iter().find_map(|(heading, _)| Tone::in_cell(heading, cell.trim()))
+    });
+    let line = match tone {
+        Some(tone) => page.with_tone(tone, line),
+        None => line.to_owned(),
     };
-    let omitted = table.omitted.iter().map(|note| wrap(note, "  ", page.width));
-    grid.lines().map(painted).chain(omitted).collect::<Vec<_>>().join("\n")
+    let Some(start) = line.find('█') else { return line };
+    let after = line[start..].trim_start_matches('█');
+    let filled = page.paint(AnsiColor::Blue.on_default(), &line[start..line.len() - after.len()]);
+    format!("{}{filled}{after}", &line[..start])
 }
 
 fn aligned(table: &Table, width: usize) -> String {
@@ -134,7 +145,7 @@ fn aligned(table: &Table, width: usize) -> String {
         .iter()
         .zip(&table.columns)
         .filter(|(_, column)| column.1)
-        .map(|(&width, _)| usize::from(width) + 2)
+        .map(|(&width, _)| usize::from(width) + usize::from(PADDING))
         .sum();
     for (column, (heading, numeric)) in grid.column_iter_mut().zip(&table.columns) {
         // Numbers, bars and short names must not break, so the other columns give way.
@@ -146,31 +157,25 @@ fn aligned(table: &Table, width: usize) -> String {
         column.set_constraint(if is_whole {
             ColumnConstraint::ContentWidth
         } else {
-            ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST + 2))
+            ColumnConstraint::LowerBoundary(Width::Fixed(NARROWEST + PADDING))
         });
-        column.set_padding((2, 0)).set_cell_alignment(if *numeric {
-            CellAlignment::Right
-        } else {
-            CellAlignment::Left
-        });
+        let alignment = if *numeric { CellAlignment::Right } else { CellAlignment::Left };
+        column.set_padding((PADDING, 0)).set_cell_alignment(alignment);
     }
     grid.trim_fmt()
 }
 
 /// For a table that is too wide: each row as a sentence of headings and values.
 fn stacked(table: &Table, width: usize) -> String {
-    let row = |cells: &Vec<String>| {
-        let named = table
-            .columns
-            .iter()
-            .zip(cells)
-            .filter(|((heading, _), cell)| !heading.is_empty() && !cell.is_empty());
-        wrap(
-            &Vec::from_iter(named.map(|((heading, _), cell)| format!("{heading}: {cell}")))
-                .join("; "),
-            "  - ",
-            width,
-        )
-    };
-    Vec::from_iter(table.rows.iter().map(row)).join("\n")
+    let mut lines = Vec::new();
+    for cells in &table.rows {
+        let mut parts = Vec::new();
+        for ((heading, _), cell) in table.columns.iter().zip(cells) {
+            if !heading.is_empty() && !cell.is_empty() {
+                parts.push(format!("{heading}: {cell}"));
+            }
+        }
+        lines.push(wrap(&parts.join("; "), "  - ", width));
+    }
+    lines.join("\n")
 }

@@ -5,17 +5,28 @@ mod table;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::escape::{Span, spans};
-use crate::{Block, Chart, Document, Plot, Section, Tone, printable, svg};
+use crate::{Block, Chart, Document, Section, Tone, printable, svg};
 
 const STYLE: &str = include_str!("style.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /// Once the page is this large, plots and further rows are left out.
 const AMPLE_BYTES: usize = 1_300_000;
+const WITHOUT_PLOTS: &str =
+    "The plots are left out to keep this page small. Narrow the results with --where to see them.";
 /// A longer name is cut short.
 const LONGEST_NAME: usize = 200;
 
 impl Document {
     /// The report as a self-contained HTML page, with its plots.
+    ///
+    /// ```
+    /// use ai_report::{Axis, Chart, Document, Mark, Plot, Point, Section, Series};
+    ///
+    /// let series = vec![Series::new("", Mark::Bars, [Point::new(0.0, 0.8)])];
+    /// let plot = Plot::Rows { labels: vec!["A & B".into()], axis: Axis::of_shares("Right"), series };
+    /// let section = Section::new("Models").chart(Chart::new("Accuracy", "More is better.", plot));
+    /// assert!(Document::new("Audit").section(section).to_html().contains("A &amp; B</text>"));
+    /// ```
     pub fn to_html(&self) -> String {
         let analyses =
             || self.sections.iter().filter_map(|section| Some((section, verdict_of(section)?.0)));
@@ -45,8 +56,8 @@ impl Document {
 
 /// The verdict that a headed section opens with. Such a section folds up to it.
 fn verdict_of(section: &Section) -> Option<(Tone, &str)> {
-    match section.blocks.first().filter(|_| !section.heading.is_empty())? {
-        Block::Verdict(tone, text) => Some((*tone, text)),
+    match section.blocks.first()? {
+        Block::Verdict(tone, text) if !section.heading.is_empty() => Some((*tone, text)),
         _ => None,
     }
 }
@@ -55,7 +66,10 @@ fn render_section(section: &Section, is_open: bool, in_full: bool) -> Markup {
     html! {
         @if let Some((tone, text)) = verdict_of(section) {
             details.analysis open[is_open] {
-                summary { h2 { (inline(&section.heading)) } span.answer { (badge(tone)) " " (inline(text)) } }
+                summary {
+                    h2 { (inline(&section.heading)) }
+                    span.answer { (badge(tone)) " " (inline(text)) }
+                }
                 (blocks(&section.blocks[1..], in_full))
             }
         } @else {
@@ -73,7 +87,7 @@ fn blocks(all: &[Block], in_full: bool) -> Markup {
         @for run in all.chunk_by(|a, b| is_chart(a) && is_chart(b)) {
             @if !is_chart(&run[0]) { (block(&run[0], in_full)) }
             @else if in_full { div.charts { @for chart in run { (block(chart, in_full)) } } }
-            @else { p.note { "The plots are left out to keep this page small. Narrow the results with --where to see them." } }
+            @else { p.note { (WITHOUT_PLOTS) } }
         }
     }
 }
@@ -81,7 +95,9 @@ fn blocks(all: &[Block], in_full: bool) -> Markup {
 fn block(block: &Block, in_full: bool) -> Markup {
     html! {
         @match block {
-            Block::Verdict(tone, text) => p class={ "verdict " (class_of(*tone)) } { (badge(*tone)) " " (inline(text)) },
+            Block::Verdict(tone, text) => {
+                p class={ "verdict " (class_of(*tone)) } { (badge(*tone)) " " (inline(text)) }
+            },
             Block::Paragraph(text) => p { (inline(text)) },
             Block::Table(table) => (table::render(table, in_full)),
             Block::List { title, ranked, items } => {
@@ -90,21 +106,20 @@ fn block(block: &Block, in_full: bool) -> Markup {
                 @if *ranked { ol { (items) } } @else { ul { (items) } }
             },
             Block::Chart(chart) => (figure(chart)),
-            Block::Detail(section) => details.more { summary { (inline(&section.heading)) } (blocks(&section.blocks, in_full)) },
+            Block::Detail(section) => details.more {
+                summary { (inline(&section.heading)) }
+                (blocks(&section.blocks, in_full))
+            },
         }
     }
 }
 
 fn figure(chart: &Chart) -> Markup {
     html! {
-        @if let Some((content, (width, height))) = svg::draw(chart) {
-            figure {
-                h3 { (inline(&chart.title)) }
-                div.tall[height > 2 * width] {
-                    svg.plane[matches!(chart.plot, Plot::Plane { .. })] role="img" aria-label=(clipped(&chart.title)) viewBox={ "0 0 " (width) " " (height) } { (PreEscaped(content)) }
-                }
-                figcaption { (inline(&chart.caption)) }
-            }
+        figure {
+            h3 { (inline(&chart.title)) }
+            (svg::draw(&chart.plot, &clipped(&chart.title)))
+            figcaption { (inline(&chart.caption)) }
         }
     }
 }
@@ -118,9 +133,10 @@ fn badge(tone: Tone) -> Markup {
 }
 
 fn clipped(name: &str) -> String {
-    name.char_indices()
-        .nth(LONGEST_NAME)
-        .map_or_else(|| printable(name), |(cut, _)| printable(&name[..cut]) + "…")
+    match name.char_indices().nth(LONGEST_NAME) {
+        Some((cut, _)) => printable(&name[..cut]) + "…",
+        None => printable(name),
+    }
 }
 
 fn inline(text: &str) -> Markup {

@@ -6,14 +6,22 @@ use crate::{Table, Tone};
 
 pub(super) fn render(table: &Table, in_full: bool) -> Markup {
     let further = if in_full { &table.further_rows[..] } else { &[] };
-    let is_whole = table.rows.len() + further.len() == table.all_rows;
+    let shown = table.rows.len() + further.len();
+    let is_whole = shown == table.all_rows;
+    let which = if is_whole { "other" } else { "next" };
     html! {
         (grid(table, &table.rows))
         @if !further.is_empty() {
-            details.more { summary { "The " (if is_whole { "other " } else { "next " }) (count(further.len())) " of " (count(table.all_rows)) " rows" } (grid(table, further)) }
+            details.more {
+                summary {
+                    "The " (which) " " (count(further.len())) " of " (count(table.all_rows)) " rows"
+                }
+                (grid(table, further))
+            }
+            @if !is_whole { p.note { "The table stops at " (count(shown)) " rows." } }
+        } @else if let Some(note) = &table.omitted {
+            p.note { (inline(note)) }
         }
-        @if let Some(note) = table.omitted.as_ref().filter(|_| further.is_empty()) { p.note { (inline(note)) } }
-        @else if !further.is_empty() && !is_whole { p.note { "The table stops at " (count(table.rows.len() + further.len())) " rows." } }
     }
 }
 
@@ -21,8 +29,16 @@ fn grid(table: &Table, rows: &[Vec<String>]) -> Markup {
     html! {
         div.scroll tabindex="0" {
             table {
-                thead { tr { @for (heading, numeric) in &table.columns { th.n[*numeric] scope="col" { (clipped(heading)) } } } }
-                tbody { @for row in rows { tr { @for (text, (heading, numeric)) in row.iter().zip(&table.columns) { td.n[*numeric] { (cell(heading, text)) } } } } }
+                thead { tr {
+                    @for (heading, numeric) in &table.columns {
+                        th.n[*numeric] scope="col" { (clipped(heading)) }
+                    }
+                } }
+                tbody { @for row in rows { tr {
+                    @for (text, (heading, numeric)) in row.iter().zip(&table.columns) {
+                        td.n[*numeric] { (cell(heading, text)) }
+                    }
+                } } }
             }
         }
     }
@@ -30,8 +46,12 @@ fn grid(table: &Table, rows: &[Vec<String>]) -> Markup {
 
 fn cell(heading: &str, text: &str) -> Markup {
     html! {
-        @if let Some(tone) = Tone::in_cell(heading, text) { (badge(tone)) }
-        @else if let Some(share) = share_of_bar(text) { span.bar { span style={ "width:" (format!("{:.0}", 100.0 * share)) "%" } {} } }
-        @else { (clipped(text)) }
+        @if let Some(tone) = Tone::in_cell(heading, text) {
+            (badge(tone))
+        } @else if let Some(share) = share_of_bar(text) {
+            span.bar { span style=(format!("width:{:.0}%", 100.0 * share)) {} }
+        } @else {
+            (clipped(text))
+        }
     }
 }

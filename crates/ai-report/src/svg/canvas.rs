@@ -1,112 +1,166 @@
 //! Text, lines and markers, in pixels.
 
-use plotters::coord::Shift;
-use plotters::element::DashedPathElement;
-use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-use textwrap::core::display_width;
+use maud::{Markup, Render, html};
 
 use crate::printable;
 
 /// Narrow enough for its text to stay legible on a phone.
 pub(super) const WIDTH: i32 = 440;
-/// The height of a line of text, and the room for one of its characters.
+/// The height of a line of text.
 pub(super) const LINE: i32 = 17;
-const LETTER: f64 = 7.2;
-const FONT: f64 = 15.5;
+/// The radius of a marker of the usual size.
+pub(super) const MARKER: i32 = 4;
 
-pub(super) const INK: RGBColor = RGBColor(0x1f, 0x23, 0x28);
-pub(super) const FAINT: RGBColor = RGBColor(0xdd, 0xe1, 0xe6);
-/// Okabe and Ito's colours, which readers with any common colour blindness tell apart.
-pub(super) const COLOURS: [RGBColor; 6] = [
-    RGBColor(0x00, 0x72, 0xb2),
-    RGBColor(0xd5, 0x5e, 0x00),
-    RGBColor(0x00, 0x9e, 0x73),
-    RGBColor(0xcc, 0x79, 0xa7),
-    RGBColor(0xe6, 0x9f, 0x00),
-    RGBColor(0x56, 0xb4, 0xe9),
-];
-
-pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 pub(super) type Pixel = (i32, i32);
 
-pub(super) struct Canvas<'a>(pub DrawingArea<SVGBackend<'a>, Shift>);
-
-pub(super) fn width_of(text: &str) -> i32 {
-    let capitals = text.bytes().filter(u8::is_ascii_uppercase).count();
-    ((display_width(text) as f64 + 0.25 * capitals as f64) * LETTER) as i32
+#[derive(Clone, Copy)]
+pub(super) enum Colour {
+    Ink,
+    Faint,
+    /// That of the series with this index.
+    Series(usize),
 }
 
-/// A label in at most `room` pixels. It loses its middle, since names often differ only at the end.
-pub(super) fn fitted(label: &str, room: i32) -> String {
-    let letters: Vec<char> = printable(label).chars().collect();
-    let shortened = |kept: usize| match letters.len() {
-        all if all <= kept => String::from_iter(&letters),
-        all => format!(
-            "{}…{}",
-            String::from_iter(&letters[..kept / 2]),
-            String::from_iter(&letters[all - kept.div_ceil(2)..])
-        ),
-    };
-    (0..=(room.max(0) as f64 / LETTER) as usize + 1)
-        .rev()
-        .map(shortened)
-        .find(|label| width_of(label) <= room)
-        .unwrap_or_default()
-}
-
-impl Canvas<'_> {
-    pub fn text(&self, text: &str, at: Pixel, side: HPos) -> Drawn {
-        self.0.draw_text(text, &style(FONT, side), at)
-    }
-
-    pub fn small_text(&self, text: &str, at: Pixel) -> Drawn {
-        self.0.draw_text(text, &style(0.85 * FONT, HPos::Center), at)
-    }
-
-    /// Reads upwards.
-    pub fn upright_text(&self, text: &str, at: Pixel, side: HPos) -> Drawn {
-        self.0.draw_text(text, &style(FONT, side).transform(FontTransform::Rotate270), at)
-    }
-
-    pub fn line(&self, through: impl Into<Vec<Pixel>>, colour: RGBColor, width: u32) -> Drawn {
-        self.0.draw(&PathElement::new(through, colour.stroke_width(width)))
-    }
-
-    pub fn dashes(&self, through: [Pixel; 2]) -> Drawn {
-        self.0.draw(&DashedPathElement::new(through, 6, 5, INK.mix(0.7)))
-    }
-
-    pub fn block(&self, corners: [Pixel; 2], colour: RGBColor, opacity: f64) -> Drawn {
-        self.0
-            .draw(&Rectangle::new(corners, colour.mix((100.0 * opacity).round() / 100.0).filled()))
-    }
-
-    /// Each series has a shape too, so that colour is never the only sign of it.
-    pub fn marker(&self, (x, y): Pixel, series: usize, radius: i32, opacity: f64) -> Drawn {
-        let (fill, far) = (COLOURS[series % COLOURS.len()].mix(opacity).filled(), radius + 1);
-        match series % 4 {
-            0 => self.0.draw(&Circle::new((x, y), radius, fill)),
-            1 => self
-                .0
-                .draw(&Rectangle::new([(x - radius, y - radius), (x + radius, y + radius)], fill)),
-            2 => self.0.draw(&Polygon::new(
-                [(x, y - far), (x + far, y + radius), (x - far, y + radius)],
-                fill,
-            )),
-            _ => self.0.draw(&Polygon::new(
-                [(x, y - far), (x + far, y), (x, y + far), (x - far, y)],
-                fill,
-            )),
+impl Colour {
+    /// Its class in the style sheet.
+    fn class(self) -> &'static str {
+        const SERIES: [&str; 6] = ["s0", "s1", "s2", "s3", "s4", "s5"];
+        match self {
+            Self::Ink => "ink",
+            Self::Faint => "faint",
+            Self::Series(index) => SERIES[index % SERIES.len()],
         }
     }
 }
 
-fn style(size: f64, side: HPos) -> TextStyle<'static> {
-    // Plotters divides the size by this.
-    const PER_PIXEL: f64 = 1.24;
-    ("sans-serif", (size / PER_PIXEL * 2.0).round() / 2.0 * PER_PIXEL)
-        .into_font()
-        .color(&INK)
-        .pos(Pos::new(side, VPos::Center))
+/// The part of a text that stands at its position.
+#[derive(Clone, Copy)]
+pub(super) enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+impl Anchor {
+    fn attribute(self) -> Option<&'static str> {
+        match self {
+            Self::Start => None,
+            Self::Middle => Some("middle"),
+            Self::End => Some("end"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lettering {
+    Plain,
+    Small,
+    Upright,
+}
+
+/// Elements, from the back to the front.
+pub(super) struct Canvas {
+    pub height: i32,
+    elements: Vec<Markup>,
+}
+
+impl Render for Canvas {
+    fn render(&self) -> Markup {
+        html! { @for element in &self.elements { (element) } }
+    }
+}
+
+impl Canvas {
+    pub fn new(height: i32) -> Self {
+        Self { height, elements: Vec::new() }
+    }
+
+    pub fn text(&mut self, text: &str, at: Pixel, anchor: Anchor) {
+        self.write(text, at, anchor, Lettering::Plain);
+    }
+
+    pub fn small_text(&mut self, text: &str, at: Pixel) {
+        self.write(text, at, Anchor::Middle, Lettering::Small);
+    }
+
+    /// Reads upwards.
+    pub fn upright_text(&mut self, text: &str, at: Pixel, anchor: Anchor) {
+        self.write(text, at, anchor, Lettering::Upright);
+    }
+
+    fn write(&mut self, text: &str, (x, y): Pixel, anchor: Anchor, lettering: Lettering) {
+        if text.is_empty() {
+            return;
+        }
+        let class = (lettering == Lettering::Small).then_some("small");
+        let turn = (lettering == Lettering::Upright).then(|| format!("rotate(270 {x} {y})"));
+        // Half a small letter's height centres the text on `y`.
+        self.elements.push(html! {
+            text class=[class] x=(x) y=(y) dy=".5ex" text-anchor=[anchor.attribute()] transform=[turn] {
+                (printable(text))
+            }
+        });
+    }
+
+    pub fn line(&mut self, through: &[Pixel], colour: Colour) {
+        self.elements.push(html! { polyline class=(colour.class()) points=(listed(through)) {} });
+    }
+
+    pub fn thick_line(&mut self, through: &[Pixel], colour: Colour) {
+        self.elements.push(html! { polyline.thick.(colour.class()) points=(listed(through)) {} });
+    }
+
+    pub fn dashes(&mut self, from: Pixel, to: Pixel) {
+        self.elements.push(html! { polyline.dashed.ink points=(listed(&[from, to])) {} });
+    }
+
+    /// A rectangle between any two opposite corners.
+    pub fn block(&mut self, from: Pixel, to: Pixel, colour: Colour, opacity: f64) {
+        let (x, y) = (from.0.min(to.0), from.1.min(to.1));
+        let (width, height) = (from.0.abs_diff(to.0), from.1.abs_diff(to.1));
+        self.elements.push(html! {
+            rect class=(colour.class()) x=(x) y=(y) width=(width) height=(height)
+                opacity=[unless_opaque(opacity)] {}
+        });
+    }
+
+    pub fn polygon(&mut self, corners: &[Pixel], colour: Colour, opacity: f64) {
+        self.elements.push(html! {
+            polygon class=(colour.class()) points=(listed(corners)) opacity=[unless_opaque(opacity)] {}
+        });
+    }
+
+    fn circle(&mut self, (x, y): Pixel, radius: i32, colour: Colour, opacity: f64) {
+        self.elements.push(html! {
+            circle class=(colour.class()) cx=(x) cy=(y) r=(radius) opacity=[unless_opaque(opacity)] {}
+        });
+    }
+
+    /// Each series has a shape too, so that colour is never the only sign of it.
+    pub fn marker(&mut self, (x, y): Pixel, series: usize, radius: i32, opacity: f64) {
+        let colour = Colour::Series(series);
+        // A pointed shape looks as large as a round one when it reaches a little further.
+        let far = radius + 1;
+        match series % 4 {
+            0 => self.circle((x, y), radius, colour, opacity),
+            1 => self.block((x - radius, y - radius), (x + radius, y + radius), colour, opacity),
+            2 => {
+                let triangle = [(x, y - far), (x + far, y + radius), (x - far, y + radius)];
+                self.polygon(&triangle, colour, opacity);
+            }
+            _ => {
+                let diamond = [(x, y - far), (x + far, y), (x, y + far), (x - far, y)];
+                self.polygon(&diamond, colour, opacity);
+            }
+        }
+    }
+}
+
+fn listed(pixels: &[Pixel]) -> Markup {
+    html! { @for (x, y) in pixels { (x) "," (y) " " } }
+}
+
+/// To two decimals, and left out where it is the default, to keep the page small.
+fn unless_opaque(opacity: f64) -> Option<f64> {
+    (opacity < 1.0).then(|| (100.0 * opacity).round() / 100.0)
 }

@@ -1,69 +1,60 @@
 //! Shaded cells.
 
-use plotters::style::text_anchor::HPos;
+use super::canvas::{Anchor, Canvas, Colour, LINE, WIDTH};
+use super::label::{fitted, small_width_of, widest};
 
-use super::canvas::{COLOURS, Canvas, Drawn, LINE, WIDTH, fitted, width_of};
-
+const TOP: i32 = 4;
 const ROW: i32 = 24;
+const WIDEST_CELL: i32 = 110;
 const WIDEST_LABEL: i32 = 110;
-/// The darkest shade that leaves the text on it legible.
+/// The least room between two labels, or between a label and the cells.
+const GAP: i32 = 4;
+/// The palest shade that still shows a cell.
+const PALEST: f64 = 0.04;
+/// What the darkest adds to it, which leaves the text on it legible.
 const DARKEST: f64 = 0.62;
 
-/// The height of the columns' labels if they must stand upright to fit.
-fn upright(columns: &[String]) -> Option<i32> {
-    let widest = columns.iter().map(|label| width_of(&fitted(label, WIDEST_LABEL))).max()?;
-    ((widest + 4) * columns.len() as i32 > WIDTH - WIDEST_LABEL - 2 * LINE).then_some(widest)
-}
-
-pub(super) fn height(columns: &[String], rows: usize) -> i32 {
-    4 + ROW * rows as i32 + upright(columns).unwrap_or(LINE) + 2 * LINE
-}
-
 pub(super) fn draw(
-    canvas: &Canvas,
-    columns: &(String, Vec<String>),
-    rows: &(String, Vec<String>),
+    (columns_name, columns): &(String, Vec<String>),
+    (rows_name, rows): &(String, Vec<String>),
     cells: &[Vec<(f64, String)>],
-) -> Drawn {
-    let labels: Vec<String> = rows.1.iter().map(|label| fitted(label, WIDEST_LABEL)).collect();
-    let left = LINE + 12 + labels.iter().map(|label| width_of(label)).max().unwrap_or(0);
-    let (width, bottom) = (
-        ((WIDTH - left - 2) / columns.1.len().max(1) as i32).min(110),
-        4 + ROW * labels.len() as i32,
-    );
-    for ((row, label), cells) in (0..).zip(&labels).zip(cells) {
-        let top = 4 + ROW * row;
-        canvas.text(label, (left - 6, top + ROW / 2), HPos::Right)?;
-        for (column, (shade, text)) in (0..).zip(cells).filter(|(_, cell)| !cell.1.is_empty()) {
-            let start = left + width * column;
-            canvas.block(
-                [(start, top), (start + width - 1, top + ROW - 1)],
-                COLOURS[0],
-                0.04 + DARKEST * shade.clamp(0.0, 1.0),
-            )?;
-            canvas.small_text(
-                if width_of(text) * 4 / 5 <= width { text } else { "" },
-                (start + width / 2, top + ROW / 2),
-            )?;
+) -> Canvas {
+    let rows: Vec<String> = rows.iter().map(|label| fitted(label, WIDEST_LABEL)).collect();
+    let columns: Vec<String> = columns.iter().map(|label| fitted(label, WIDEST_LABEL)).collect();
+    let count = columns.len() as i32;
+    let left = LINE + 12 + widest(&rows);
+    let width = ((WIDTH - left - 2) / count.max(1)).min(WIDEST_CELL);
+    let bottom = TOP + ROW * rows.len() as i32;
+    let must_stand = (widest(&columns) + GAP) * count > WIDTH - WIDEST_LABEL - 2 * LINE;
+    let below_labels = bottom + if must_stand { widest(&columns) } else { LINE };
+
+    let mut canvas = Canvas::new(below_labels + 2 * LINE);
+    for ((row, label), cells) in (0..).zip(&rows).zip(cells) {
+        let y = TOP + ROW * row;
+        canvas.text(label, (left - 6, y + ROW / 2), Anchor::End);
+        for (column, (shade, text)) in (0..).zip(cells) {
+            if text.is_empty() {
+                continue;
+            }
+            let x = left + width * column;
+            let opacity = PALEST + DARKEST * shade.clamp(0.0, 1.0);
+            canvas.block((x, y), (x + width - 1, y + ROW - 1), Colour::Series(0), opacity);
+            if small_width_of(text) <= width {
+                canvas.small_text(text, (x + width / 2, y + ROW / 2));
+            }
         }
     }
-    let standing = upright(&columns.1);
-    for (column, label) in (0..).zip(&columns.1) {
-        let (x, label) = (left + width * column + width / 2, fitted(label, WIDEST_LABEL));
-        if standing.is_some() {
-            canvas.upright_text(&label, (x, bottom + 4), HPos::Right)
+    for (column, label) in (0..).zip(&columns) {
+        let x = left + width * column + width / 2;
+        if must_stand {
+            canvas.upright_text(label, (x, bottom + GAP), Anchor::End);
         } else {
-            canvas.text(&label, (x, bottom + 11), HPos::Center)
-        }?;
+            canvas.text(label, (x, bottom + 11), Anchor::Middle);
+        }
     }
-    canvas.upright_text(
-        &fitted(&rows.0, bottom + LINE),
-        (LINE / 2, bottom / 2 + 4),
-        HPos::Center,
-    )?;
-    canvas.text(
-        &fitted(&columns.0, WIDTH - left),
-        (left + width * columns.1.len() as i32 / 2, bottom + standing.unwrap_or(LINE) + LINE + 2),
-        HPos::Center,
-    )
+    let beside = (LINE / 2, bottom / 2 + TOP);
+    canvas.upright_text(&fitted(rows_name, bottom + LINE), beside, Anchor::Middle);
+    let below = (left + width * count / 2, below_labels + LINE + 2);
+    canvas.text(&fitted(columns_name, WIDTH - left), below, Anchor::Middle);
+    canvas
 }

@@ -1,61 +1,56 @@
-//! Draws a plot with plotters. The style sheet recolours it for a dark page.
+//! Draws a plot as SVG. The style sheet holds its colours and fonts, for a light or a dark page.
 
+mod axis;
 mod canvas;
 mod grid;
+mod label;
+mod legend;
+mod plane;
+mod rows;
 mod scale;
-mod series;
 
-use plotters::prelude::*;
+use maud::{Markup, html};
 
-use self::canvas::{Canvas, Drawn, LINE, WIDTH};
-use crate::{Chart, Plot};
+use self::canvas::WIDTH;
+use crate::Plot;
 
-/// The content of an `svg` element and its size; `None` if it cannot be drawn.
-pub(crate) fn draw(chart: &Chart) -> Option<(String, (u32, u32))> {
-    let size = (WIDTH as u32, height(&chart.plot) as u32);
-    let mut svg = String::new();
-    paint(&Canvas(SVGBackend::with_string(&mut svg, size).into_drawing_area()), &chart.plot)
-        .ok()?;
-    let content = svg.split_once('>')?.1.trim_end().strip_suffix("</svg>")?;
-    // The defaults that plotters spells out would double the size of the page.
-    let defaults = [
-        " font-family=\"sans-serif\"",
-        " opacity=\"1\"",
-        " stroke-width=\"1\"",
-        " stroke=\"none\"",
-        " text-anchor=\"start\"",
-        "\n",
-    ];
-    Some((
-        defaults
-            .into_iter()
-            .fold(content.to_owned(), |content, default| content.replace(default, "")),
-        size,
-    ))
-}
-
-fn height(plot: &Plot) -> i32 {
-    match plot {
-        Plot::Rows { labels, series, axis } => {
-            series::legend_height(series, &[axis], None)
-                + labels.len() as i32 * series::row_height(series)
-                + 3 * LINE
-                + series::top_axis(labels)
+/// `title` is what a screen reader says of it.
+pub(crate) fn draw(plot: &Plot, title: &str) -> Markup {
+    let canvas = match plot {
+        Plot::Rows { labels, axis, series } => rows::draw(labels, axis, series),
+        Plot::Plane { x, y, series, diagonal } => plane::draw(x, y, series, diagonal.as_deref()),
+        Plot::Grid { columns, rows, cells } => grid::draw(columns, rows, cells),
+    };
+    let is_plane = matches!(plot, Plot::Plane { .. });
+    let view = format!("0 0 {WIDTH} {}", canvas.height);
+    html! {
+        div.tall[canvas.height > 2 * WIDTH] {
+            svg.plane[is_plane] role="img" aria-label=(title) viewBox=(view) { (canvas) }
         }
-        Plot::Plane { x, y, series, diagonal } => {
-            series::legend_height(series, &[x, y], diagonal.as_deref()) + 300
-        }
-        Plot::Grid { columns, rows, .. } => grid::height(&columns.1, rows.1.len()),
     }
 }
 
-fn paint(canvas: &Canvas, plot: &Plot) -> Drawn {
-    match plot {
-        Plot::Rows { labels, axis, series } => series::rows(canvas, labels, axis, series)?,
-        Plot::Plane { x, y, series, diagonal } => {
-            series::plane(canvas, [x, y], series, diagonal.as_deref())?
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Axis, Mark, Point, Series};
+
+    #[test]
+    fn labels_stay_text_in_every_plot() {
+        let label = || "</svg><b>\u{1b}".to_owned();
+        let axis = || Axis::new(label()).marking(0.5, label());
+        let series =
+            || vec![Series::new(label(), Mark::Dots, [Point::new(0.0, 1.0).noted(label())])];
+        let named = || (label(), vec![label()]);
+        let plots = [
+            Plot::Rows { labels: vec![label()], axis: axis(), series: series() },
+            Plot::Plane { x: axis(), y: axis(), series: series(), diagonal: Some(label()) },
+            Plot::Grid { columns: named(), rows: named(), cells: vec![vec![(1.0, label())]] },
+        ];
+        for plot in plots {
+            let svg = draw(&plot, "\"><b>").0;
+            assert!(svg.contains("&lt;/svg&gt;&lt;b&gt;"), "{svg}");
+            assert!(!svg.contains("<b>") && !svg.contains('\u{1b}'), "{svg}");
         }
-        Plot::Grid { columns, rows, cells } => grid::draw(canvas, columns, rows, cells)?,
     }
-    canvas.0.present()
 }
