@@ -123,9 +123,17 @@ impl Builder {
     pub fn repeat(&mut self, run: usize, times: usize) {
         fn repeated<T: Copy>(values: &[T], run: usize, times: usize) -> Vec<T> {
             let mut all = Vec::with_capacity(values.len() * times);
-            match run {
-                1 => values.iter().for_each(|&value| all.resize(all.len() + times, value)),
-                _ => values.chunks(run).for_each(|run| (0..times).for_each(|_| all.extend(run))),
+            // Filling is much faster than copying one value at a time.
+            if run == 1 {
+                for &value in values {
+                    all.resize(all.len() + times, value);
+                }
+                return all;
+            }
+            for run in values.chunks(run) {
+                for _ in 0..times {
+                    all.extend(run);
+                }
             }
             all
         }
@@ -149,13 +157,17 @@ impl Builder {
         }
         if labels.is_empty() {
             let mut all = Vec::with_capacity(rows * width);
-            (0..rows).for_each(|row| all.extend(numbers.iter().map(|column| column[row])));
+            for row in 0..rows {
+                all.extend(numbers.iter().map(|column| column[row]));
+            }
             return Self::Numbers(all);
         }
         let mut all = Interner::default();
-        (0..rows).for_each(|row| {
-            labels.iter().for_each(|column| all.push(column.label(column.codes[row])))
-        });
+        for row in 0..rows {
+            for column in &labels {
+                all.push(column.label(column.codes[row]));
+            }
+        }
         Self::Labels(all)
     }
 

@@ -1,8 +1,8 @@
 //! What a file turned out to be.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+
+use crate::Format;
 
 /// One file of a [`Table`](crate::Table).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,53 +35,6 @@ impl FileInfo {
             title_rows: 0,
             incomplete: None,
         }
-    }
-}
-
-/// A kind of input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Format {
-    /// CSV, TSV and the like.
-    Delimited,
-    /// One JSON object a line.
-    JsonLines,
-    /// A JSON array of objects.
-    JsonArray,
-    /// A JSON object of columns or of rows.
-    JsonObject,
-    /// A sheet of an Excel or OpenDocument file.
-    Workbook,
-    /// Apache Parquet.
-    Parquet,
-    /// An Arrow file or stream.
-    Arrow,
-    /// The samples of lm-evaluation-harness.
-    LmEval,
-    /// A log of Inspect.
-    Inspect,
-    /// The output of promptfoo.
-    Promptfoo,
-    /// Columns passed in by a program.
-    Memory,
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Delimited => "delimited text",
-            Self::JsonLines => "JSON Lines",
-            Self::JsonArray => "JSON array",
-            Self::JsonObject => "JSON object",
-            Self::Workbook => "workbook",
-            Self::Parquet => "Parquet",
-            Self::Arrow => "Arrow",
-            Self::LmEval => "lm-evaluation-harness samples",
-            Self::Inspect => "Inspect log",
-            Self::Promptfoo => "promptfoo output",
-            Self::Memory => "columns in memory",
-        })
     }
 }
 

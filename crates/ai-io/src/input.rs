@@ -5,12 +5,13 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::kind::Kind;
+use crate::head::Head;
+use crate::json::stream::Stream;
 use crate::text::{LARGEST_FILE, read_all};
 use crate::{Error, TextFile};
 
 /// The bytes that a format is told from.
-const HEAD: u64 = 1 << 20;
+pub(crate) const HEAD: u64 = 1 << 20;
 
 /// A file or a folder to read, or the content of a file.
 #[derive(Clone, Debug)]
@@ -88,6 +89,7 @@ impl Input {
         Error::Unreadable { file: self.name.clone(), cause }
     }
 
+    /// Its bytes as they are stored.
     pub(crate) fn raw(&self) -> Result<Box<dyn Seekable>, Error> {
         Ok(match (&self.bytes, &self.path) {
             (None, Some(path)) => {
@@ -98,44 +100,50 @@ impl Input {
     }
 
     pub(crate) fn open(&self) -> Result<Opened, Error> {
-        let mut raw = self.raw()?;
-        let opened = (|| {
-            let (size, mut magic) = (raw.seek(io::SeekFrom::End(0))?, Vec::new());
-            raw.rewind()?;
-            raw.by_ref().take(4).read_to_end(&mut magic)?;
-            raw.rewind()?;
-            let (mut rest, size): (Box<dyn Read>, _) = match magic[..] {
-                [0x1f, 0x8b, ..] => (Box::new(flate2::read::MultiGzDecoder::new(raw)), None),
-                [0x28, 0xb5, 0x2f, 0xfd] => (Box::new(zstd::Decoder::new(raw)?), None),
-                _ => (raw, Some(size)),
-            };
-            let mut head = Vec::new();
-            rest.by_ref().take(HEAD).read_to_end(&mut head)?;
-            Ok(Opened { head, rest, size })
-        })();
-        opened.map_err(|cause| self.unreadable(cause))
+        Opened::new(self.raw()?).map_err(|cause| self.unreadable(cause))
+    }
+
+    /// Its JSON, to be walked one record at a time.
+    pub(crate) fn json(&self) -> Result<Stream<impl Read + use<>>, Error> {
+        Ok(Stream::new(&self.name, self.open()?.into_stream()))
+    }
+
+    /// The entries of its folder whose names pass a test, in order.
+    pub(crate) fn siblings(&self, fits: impl Fn(&str) -> bool) -> Vec<Self> {
+        let Some(folder) = self.path.as_deref().and_then(Path::parent) else { return Vec::new() };
+        // The folder of a bare file name is the empty path, which cannot be listed.
+        let Ok(entries) = Path::new(".").join(folder).read_dir() else { return Vec::new() };
+        let mut paths = Vec::new();
+        for entry in entries.flatten() {
+            let name = entry.file_name();
+            if name.to_str().is_some_and(&fits) {
+                paths.push(folder.join(name));
+            }
+        }
+        paths.sort();
+        paths.into_iter().map(Self::path).collect()
     }
 
     /// The rest of what [`Input::open`] began, without a copy if it is in memory already.
     pub(crate) fn into_bytes(self, opened: Opened) -> Result<Vec<u8>, Error> {
-        match self.bytes.filter(|_| opened.size.is_some()) {
-            Some(Shared(bytes)) => {
+        match self.bytes {
+            Some(Shared(bytes)) if opened.size.is_some() => {
                 drop(opened);
                 Ok(Arc::unwrap_or_clone(bytes))
             }
-            None => opened.into_bytes(&self.name),
+            _ => opened.into_bytes(&self.name),
         }
     }
 
     /// Whether it is a JSON report that aieval saved.
     pub fn is_report(&self) -> bool {
         let can_reopen = self.bytes.is_some() || self.path.as_deref().is_some_and(Path::is_file);
-        let head = can_reopen
-            .then(|| self.open().ok())
-            .flatten()
-            .map(|opened| opened.head)
-            .unwrap_or_default();
-        Kind::of(encoding_rs::UTF_8.decode(&head).0.as_bytes()) == Kind::Report
+        if !can_reopen {
+            return false;
+        }
+        let Ok(opened) = self.open() else { return false };
+        let (text, ..) = encoding_rs::UTF_8.decode(&opened.head);
+        Head::new(self, text.as_bytes()).is_report()
     }
 
     /// The whole file as text.
@@ -155,6 +163,26 @@ impl From<TextFile> for Input {
 }
 
 impl Opened {
+    fn new(mut raw: Box<dyn Seekable>) -> io::Result<Self> {
+        const GZIP: &[u8] = b"\x1f\x8b";
+        const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+        let size = raw.seek(io::SeekFrom::End(0))?;
+        raw.rewind()?;
+        let mut magic = Vec::new();
+        raw.by_ref().take(ZSTD.len() as u64).read_to_end(&mut magic)?;
+        raw.rewind()?;
+        let (mut rest, size): (Box<dyn Read>, _) = if magic.starts_with(GZIP) {
+            (Box::new(flate2::read::MultiGzDecoder::new(raw)), None)
+        } else if magic == ZSTD {
+            (Box::new(zstd::Decoder::new(raw)?), None)
+        } else {
+            (raw, Some(size))
+        };
+        let mut head = Vec::new();
+        rest.by_ref().take(HEAD).read_to_end(&mut head)?;
+        Ok(Self { head, rest, size })
+    }
+
     pub fn into_stream(self) -> impl Read {
         Cursor::new(self.head).chain(self.rest)
     }

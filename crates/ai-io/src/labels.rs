@@ -130,7 +130,9 @@ impl Labels {
 impl<S: AsRef<str>> FromIterator<S> for Labels {
     fn from_iter<I: IntoIterator<Item = S>>(labels: I) -> Self {
         let mut interner = Interner::default();
-        labels.into_iter().for_each(|label| interner.push(label.as_ref().as_bytes()));
+        for label in labels {
+            interner.push(label.as_ref().as_bytes());
+        }
         Self::merge(&[interner])
     }
 }
@@ -154,9 +156,9 @@ fn trim(label: &[u8]) -> &[u8] {
 
 /// The first bytes as a number that sorts as they do.
 fn prefix(label: &[u8]) -> u64 {
-    label
-        .iter()
-        .take(8)
-        .enumerate()
-        .fold(0, |prefix, (index, &byte)| prefix | u64::from(byte) << (56 - 8 * index))
+    let mut prefix = 0;
+    for (index, &byte) in label.iter().take(8).enumerate() {
+        prefix |= u64::from(byte) << (56 - 8 * index);
+    }
+    prefix
 }

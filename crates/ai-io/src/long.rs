@@ -1,5 +1,6 @@
 //! Columns of scores, read as one row for each.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -22,6 +23,16 @@ pub(crate) struct Long {
     prefix: String,
 }
 
+/// Where a long column's cells come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// A wide column, unless the file lacks it.
+    Wide(Option<usize>),
+    Level,
+    Score,
+    RowNumber,
+}
+
 impl Long {
     pub fn new(
         wide: Arc<dyn Source>,
@@ -30,7 +41,9 @@ impl Long {
         prefix: String,
     ) -> Self {
         let mut is_other = vec![true; wide.names().len()];
-        levels.iter().for_each(|&(column, _)| is_other[column] = false);
+        for &(column, _) in &levels {
+            is_other[column] = false;
+        }
         let others: Vec<usize> = (0..is_other.len()).filter(|&column| is_other[column]).collect();
         let names = others
             .iter()
@@ -38,6 +51,51 @@ impl Long {
             .chain(added.iter().map(|&name| name.to_owned()))
             .collect();
         Self { wide, names, others, levels, prefix }
+    }
+
+    fn origin(&self, column: Option<usize>) -> Origin {
+        let Some(column) = column else { return Origin::Wide(None) };
+        match column.checked_sub(self.others.len()) {
+            None => Origin::Wide(Some(self.others[column])),
+            Some(0) => Origin::Level,
+            Some(1) => Origin::Score,
+            Some(_) => Origin::RowNumber,
+        }
+    }
+
+    /// The columns of `empty`, from the wide ones that were scanned for them on `rows`.
+    fn lengthen(&self, empty: &Batch, wide: Batch, rows: Range<usize>) -> Batch {
+        let times = self.levels.len();
+        let mut scanned = wide.into_iter().map(|(_, builder)| builder);
+        let mut long = Vec::new();
+        for (column, blank) in empty {
+            ai_core::control::checkpoint();
+            let origin = self.origin(*column);
+            if origin == Origin::Score {
+                long.push((*column, Builder::interleaved(scanned.by_ref().take(times).collect())));
+                continue;
+            }
+            let Some(mut builder) = scanned.next() else { break };
+            match origin {
+                Origin::Level => {
+                    builder = blank.clone();
+                    for (_, name) in &self.levels {
+                        builder.push(name.as_bytes());
+                    }
+                    builder.repeat(times, rows.len());
+                }
+                Origin::RowNumber => {
+                    builder = blank.clone();
+                    for row in rows.clone() {
+                        builder.push(format!("{}{}", self.prefix, row + 1).as_bytes());
+                    }
+                    builder.repeat(1, times);
+                }
+                Origin::Wide(_) | Origin::Score => builder.repeat(1, times),
+            }
+            long.push((*column, builder));
+        }
+        long
     }
 }
 
@@ -63,56 +121,26 @@ impl Source for Long {
     }
 
     fn scan(&self, empty: &Batch) -> Result<Vec<Batch>, Error> {
-        let [level_column, score_column, number_column] =
-            [0, 1, 2].map(|added| Some(self.others.len() + added));
-        // An absent column counts the rows for one that is added.
         let mut wanted: Batch = Vec::new();
         for (column, builder) in empty {
-            if *column == score_column {
-                wanted
-                    .extend(self.levels.iter().map(|&(column, _)| (Some(column), builder.clone())));
-            } else {
-                wanted.push((
-                    column.and_then(|column| self.others.get(column).copied()),
-                    builder.clone(),
-                ));
+            match self.origin(*column) {
+                Origin::Wide(column) => wanted.push((column, builder.clone())),
+                Origin::Score => {
+                    wanted.extend(
+                        self.levels.iter().map(|&(column, _)| (Some(column), builder.clone())),
+                    );
+                }
+                // An absent column counts the rows for one that is added.
+                Origin::Level | Origin::RowNumber => wanted.push((None, builder.clone())),
             }
         }
-        let batches = self.wide.scan(&wanted)?;
-        let rows = batches
-            .iter()
-            .map(|batch| batch.iter().map(|(_, builder)| builder.rows()).max().unwrap_or(0));
-        let spans: Vec<_> =
-            rows.scan(0, |end, rows| Some(std::mem::replace(end, *end + rows)..*end)).collect();
-        let lengthen = |(batch, rows): (Batch, std::ops::Range<usize>)| {
-            let (mut scanned, times) =
-                (batch.into_iter().map(|(_, builder)| builder), self.levels.len());
-            let lengthened = |(column, blank): &(Option<usize>, Builder)| {
-                if *column == score_column {
-                    return Some((
-                        *column,
-                        Builder::interleaved(scanned.by_ref().take(times).collect()),
-                    ));
-                }
-                let mut builder = scanned.next()?;
-                if *column == level_column {
-                    builder = blank.clone();
-                    self.levels.iter().for_each(|(_, name)| builder.push(name.as_bytes()));
-                    builder.repeat(times, rows.len());
-                    return Some((*column, builder));
-                }
-                if *column == number_column {
-                    builder = blank.clone();
-                    rows.clone().for_each(|row| {
-                        builder.push(format!("{}{}", self.prefix, row + 1).as_bytes())
-                    });
-                }
-                builder.repeat(1, times);
-                Some((*column, builder))
-            };
-            empty.iter().filter_map(lengthened).collect()
-        };
-        Ok(batches.into_par_iter().zip(spans).map(lengthen).collect())
+        let (mut batches, mut start) = (Vec::new(), 0);
+        for batch in self.wide.scan(&wanted)? {
+            let rows = batch.iter().map(|(_, builder)| builder.rows()).max().unwrap_or(0);
+            batches.push((batch, start..start + rows));
+            start += rows;
+        }
+        Ok(batches.into_par_iter().map(|(batch, rows)| self.lengthen(empty, batch, rows)).collect())
     }
 
     fn approximate_rows(&self) -> usize {

@@ -23,14 +23,23 @@ impl Source for Memory {
     fn scan(&self, empty: &Batch) -> Result<Vec<Batch>, Error> {
         let mut batch = empty.clone();
         for (column, builder) in &mut batch {
+            ai_core::control::checkpoint();
             match column.map(|column| &self.columns[column]) {
                 Some(Column::Numbers(numbers)) => {
-                    numbers.iter().for_each(|&number| builder.push_number(number))
+                    for &number in numbers {
+                        builder.push_number(number);
+                    }
                 }
                 Some(Column::Labels(labels)) => {
-                    (0..self.rows()).for_each(|row| builder.push(labels.of_row(row).as_bytes()))
+                    for row in 0..self.rows() {
+                        builder.push(labels.of_row(row).as_bytes());
+                    }
                 }
-                None => (0..self.rows()).for_each(|_| builder.push(b"")),
+                None => {
+                    for _ in 0..self.rows() {
+                        builder.push(b"");
+                    }
+                }
             }
         }
         Ok(vec![batch])

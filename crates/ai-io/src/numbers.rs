@@ -58,13 +58,41 @@ fn written_number(cell: &str, decimal: Decimal) -> Option<f64> {
         && !lead.starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
     let fraction = fraction.map_or(String::new(), |fraction| format!(".{fraction}"));
+    if groups.len() > 1 && !well_grouped {
+        return None;
+    }
     finite(format!("{}{fraction}{exponent}", groups.concat()).as_bytes())
-        .filter(|_| groups.len() == 1 || well_grouped)
 }
 
 fn truth_value(cell: &str) -> Option<f64> {
     let is = |words: [&str; 2]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    (is(["true", "yes"]) || is(["false", "no"])).then(|| f64::from(is(["true", "yes"])))
+    if is(["true", "yes"]) {
+        Some(1.0)
+    } else if is(["false", "no"]) {
+        Some(0.0)
+    } else {
+        None
+    }
+}
+
+/// The number of each level under one decimal mark, with NaN for a missing one.
+struct Reading {
+    decimal: Decimal,
+    values: Vec<Option<f64>>,
+}
+
+impl Reading {
+    fn new(labels: &Labels, decimal: Decimal) -> Self {
+        let read =
+            |name| if is_missing(name) { Some(f64::NAN) } else { written_number(name, decimal) };
+        Self { decimal, values: labels.names().map(read).collect() }
+    }
+
+    /// The rows that it finds a number on, given how many each level has.
+    fn rows_read(&self, counts: &[u32]) -> u32 {
+        let levels = self.values.iter().zip(counts);
+        levels.filter(|(value, _)| value.is_some_and(f64::is_finite)).map(|(_, count)| count).sum()
+    }
 }
 
 impl Labels {
@@ -72,6 +100,11 @@ impl Labels {
     ///
     /// It takes decimal commas, grouped thousands, `85%` as 0.85, and true/false or yes/no as 1
     /// and 0. `decimal` settles the decimal mark; `likely` does so only if both would fit.
+    ///
+    /// ```
+    /// let labels: ai_io::Labels = ["0,5", "85%"].into_iter().collect();
+    /// assert_eq!(labels.numbers(None, None), Ok(vec![0.5, 0.85]));
+    /// ```
     ///
     /// # Errors
     ///
@@ -81,56 +114,19 @@ impl Labels {
         decimal: Option<Decimal>,
         likely: Option<Decimal>,
     ) -> Result<Vec<f64>, NumberFault> {
-        let read =
-            |decimal: Decimal| -> Vec<Option<f64>> {
-                self.names()
-                    .map(|name| {
-                        if is_missing(name) {
-                            Some(f64::NAN)
-                        } else {
-                            written_number(name, decimal)
-                        }
-                    })
-                    .collect()
-            };
-        let counts = self.factor().counts();
-        let rows_read = |values: &[Option<f64>]| -> u32 {
-            values
-                .iter()
-                .zip(&counts)
-                .filter(|(value, _)| value.is_some_and(f64::is_finite))
-                .map(|(_, count)| count)
-                .sum()
+        let Reading { decimal, mut values } = match decimal {
+            Some(decimal) => Reading::new(self, decimal),
+            None => self.best_reading(likely)?,
         };
-        let first_row = |faulty: &dyn Fn(usize) -> bool| {
-            self.factor().codes().iter().position(|&level| faulty(level as usize))
-        };
-
-        let (point, comma) = (read(Decimal::Point), read(Decimal::Comma));
-        let differing = first_row(&|level| {
-            point[level].zip(comma[level]).is_some_and(|(a, b)| a != b && !a.is_nan())
-        });
-        let has_comma = self.names().any(|name| name.contains(','));
-        let chosen = match (decimal, rows_read(&point).cmp(&rows_read(&comma)), differing) {
-            (Some(decimal), ..) => decimal,
-            (None, std::cmp::Ordering::Less, _) => Decimal::Comma,
-            (None, std::cmp::Ordering::Equal, Some(row)) if has_comma => {
-                likely.ok_or(NumberFault::AmbiguousComma(row))?
-            }
-            _ => Decimal::Point,
-        };
-        let mut values = if chosen == Decimal::Point { point } else { comma };
         if values.iter().flatten().all(|value| value.is_nan() || [0.0, 1.0].contains(value)) {
-            values
-                .iter_mut()
-                .zip(self.names())
-                .for_each(|(value, name)| *value = value.or(truth_value(name)));
+            for (value, name) in values.iter_mut().zip(self.names()) {
+                *value = value.or(truth_value(name));
+            }
         }
-
-        if let Some(row) = first_row(&|level| values[level].is_none()) {
+        if let Some(row) = self.first_row_where(|level| values[level].is_none()) {
             let among_numbers = self
                 .names()
-                .any(|name| !is_missing(name) && written_number(name, chosen).is_some());
+                .any(|name| !is_missing(name) && written_number(name, decimal).is_some());
             return Err(if among_numbers {
                 NumberFault::Stray(row)
             } else {
@@ -138,19 +134,38 @@ impl Labels {
             });
         }
         let percent: Vec<bool> = self.names().map(|name| name.ends_with('%')).collect();
+        let is_bare =
+            |level: usize| !percent[level] && values[level].is_some_and(|value| value.abs() > 1.0);
         if percent.contains(&true)
-            && let Some(row) = first_row(&|level| {
-                !percent[level] && values[level].is_some_and(|value| value.abs() > 1.0)
-            })
+            && let Some(row) = self.first_row_where(is_bare)
         {
             return Err(NumberFault::BarePercent(row));
         }
-        Ok(self
-            .factor()
-            .codes()
-            .iter()
-            .map(|&level| values[level as usize].unwrap_or(f64::NAN))
-            .collect())
+        let on_row = |&level: &u32| values[level as usize].unwrap_or(f64::NAN);
+        Ok(self.factor().codes().iter().map(on_row).collect())
+    }
+
+    /// Under the decimal mark that reads more rows.
+    fn best_reading(&self, likely: Option<Decimal>) -> Result<Reading, NumberFault> {
+        let (point, comma) =
+            (Reading::new(self, Decimal::Point), Reading::new(self, Decimal::Comma));
+        let counts = self.factor().counts();
+        let (by_point, by_comma) = (point.rows_read(&counts), comma.rows_read(&counts));
+        let differs = |level: usize| {
+            point.values[level].zip(comma.values[level]).is_some_and(|(a, b)| a != b && !a.is_nan())
+        };
+        let mut is_comma = by_comma > by_point;
+        if by_point == by_comma
+            && self.names().any(|name| name.contains(','))
+            && let Some(row) = self.first_row_where(differs)
+        {
+            is_comma = likely.ok_or(NumberFault::AmbiguousComma(row))? == Decimal::Comma;
+        }
+        Ok(if is_comma { comma } else { point })
+    }
+
+    fn first_row_where(&self, level_fits: impl Fn(usize) -> bool) -> Option<usize> {
+        self.factor().codes().iter().position(|&level| level_fits(level as usize))
     }
 }
 

@@ -1,12 +1,14 @@
 use std::path::Path;
 
+use ai_core::control;
 use rayon::prelude::*;
 
-use crate::delimited::Delimited;
-use crate::input::Opened;
-use crate::kind::{Harness, Kind};
-use crate::logs::{self, Log};
-use crate::{Error, FileInfo, Format, Input, Table, TextFile, folder, json, workbook};
+use crate::head::Head;
+use crate::input::HEAD;
+use crate::kind::Kind;
+use crate::logs::{self, Claim, Harness, Log};
+use crate::progress::Tally;
+use crate::{Error, Input, Table, TextFile, folder, plain};
 
 /// Opens files and folders as [`Table`]s, telling each format from the content.
 #[derive(Clone, Debug, Default)]
@@ -16,10 +18,35 @@ pub struct Reader {
     pub(crate) without_text: bool,
 }
 
-/// What one file holds. Logs become tables together, since their runs are numbered across files.
-enum Content {
-    Table(Table),
-    Log(Box<Log>),
+/// What a file or a folder holds. Logs become tables together, since their runs are numbered
+/// across files.
+#[derive(Default)]
+struct Contents {
+    tables: Vec<Table>,
+    logs: Vec<Log>,
+    notes: Vec<String>,
+}
+
+/// Who wrote a file.
+#[derive(Clone, Copy)]
+enum Writer {
+    Harness(&'static dyn Harness, Claim),
+    /// It is a saved report.
+    Aieval,
+    /// It can only be a plain table.
+    Unknown,
+}
+
+impl Writer {
+    fn of(head: &Head) -> Result<Self, Error> {
+        if head.is_report() {
+            return Ok(Self::Aieval);
+        }
+        Ok(match logs::claimant(head)? {
+            Some((harness, claim)) => Self::Harness(harness, claim),
+            None => Self::Unknown,
+        })
+    }
 }
 
 impl Reader {
@@ -65,7 +92,17 @@ impl Reader {
         self.read_all(vec![file.into()])
     }
 
-    /// Reads files and folders into one table, with [`Table::with_file_column`].
+    /// Reads files and folders into one table, with [`Table::with_file_column`]. Under a
+    /// [`Control`](crate::Control) it reports its progress and can be cancelled, as can [`Table::load`].
+    ///
+    /// ```
+    /// use ai_io::{Input, Reader};
+    ///
+    /// let old = Input::bytes("old.csv", "case,score\na,0\n");
+    /// let new = Input::bytes("new.json", r#"[{"case": "a", "score": 1}]"#);
+    /// assert_eq!(Reader::new().read_all(vec![old, new])?.names(), ["case", "score", "file"]);
+    /// # Ok::<(), ai_io::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -73,18 +110,16 @@ impl Reader {
     pub fn read_all(&self, inputs: Vec<Input>) -> Result<Table, Error> {
         let several = inputs.len() > 1;
         let (mut tables, mut logs, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-        let read = |input: Input| Ok((input.name.clone(), self.contents(input.settled()?)?));
-        for found in inputs.into_par_iter().map(read).collect::<Vec<Result<_, Error>>>() {
-            let (name, (contents, own_notes)) = found?;
-            notes.extend(own_notes);
+        let names: Vec<String> = inputs.iter().map(|input| input.name.clone()).collect();
+        let files = Tally::of_files();
+        let found = in_parallel(inputs, |input| self.contents(input.settled()?, &files))?;
+        for (name, contents) in names.iter().zip(found) {
             // Where a folder is one of several inputs, its files go by its name.
             let origin = several.then(|| name.trim_end_matches(['/', '\\']).to_owned());
-            for content in contents {
-                match content {
-                    Content::Table(table) => tables.push(table.with_origin(origin.clone())),
-                    Content::Log(log) => logs.push((*log, origin.clone())),
-                }
-            }
+            tables
+                .extend(contents.tables.into_iter().map(|table| table.with_origin(origin.clone())));
+            logs.extend(contents.logs.into_iter().map(|log| (log, origin.clone())));
+            notes.extend(contents.notes);
         }
         let all = tables.into_iter().chain(logs::assemble(logs)?).reduce(Table::stack);
         let all = all.ok_or_else(|| Error::file("the input", "name at least one file"))?;
@@ -97,148 +132,125 @@ impl Reader {
         Ok(all.with_notes(notes).with_file_column())
     }
 
-    fn contents(&self, input: Input) -> Result<(Vec<Content>, Vec<String>), Error> {
-        match &input.path {
-            Some(path) if path.is_dir() => self.of_folder(&input, path),
-            _ => Ok((self.of_file(input)?, Vec::new())),
+    fn contents(&self, input: Input, tally: &Tally) -> Result<Contents, Error> {
+        if let Some(path) = input.path.as_deref().filter(|path| path.is_dir()) {
+            return self.of_folder(&input, path, tally);
         }
+        let contents = self.of_file(input)?;
+        tally.add(1);
+        Ok(contents)
     }
 
     /// A folder with logs gives only those, since harnesses leave other files beside them.
-    fn of_folder(&self, folder: &Input, path: &Path) -> Result<(Vec<Content>, Vec<String>), Error> {
-        let (files, mut others) =
-            folder::data_files(path).map_err(|cause| folder.unreadable(cause))?;
-        let classify = |file| {
-            let input = Input::path(file);
-            let kind = match Kind::of(&input.open()?.head) {
-                Kind::Zip if logs::inspect::is_log(&input)? => Kind::Log(Harness::Inspect),
-                kind => kind,
-            };
-            Ok((input, kind))
-        };
-        let mut files: Vec<(Input, Kind)> = files
-            .par_iter()
-            .map(classify)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect::<Result<_, Error>>()?;
-        let has_logs = files.iter().any(|(_, kind)| matches!(kind, Kind::Log(_)));
-        files.retain(|(_, kind)| {
-            let wanted = matches!(kind, Kind::Log(_)) || (!has_logs && *kind != Kind::Report);
-            others += usize::from(!wanted && *kind != Kind::LmEvalResults);
-            wanted
-        });
-        let (mut contents, mut found, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-        for read in files.into_par_iter().map(|(input, _)| self.of_file(input)).collect::<Vec<_>>()
-        {
-            for content in read? {
-                match content {
-                    Content::Log(log) => found.push(*log),
-                    table => contents.push(table),
-                }
+    fn of_folder(&self, folder: &Input, path: &Path, tally: &Tally) -> Result<Contents, Error> {
+        let (paths, mut others) = folder::data_files(path, &logs::hidden_names())
+            .map_err(|cause| folder.unreadable(cause))?;
+        let files = in_parallel(paths, |path| {
+            let input = Input::path(path);
+            let writer = Writer::of(&Head::new(&input, &input.open()?.head))?;
+            Ok((input, writer))
+        })?;
+        let has_logs =
+            files.iter().any(|(_, writer)| matches!(writer, Writer::Harness(_, Claim::Log)));
+        let mut wanted = Vec::new();
+        for (input, writer) in files {
+            match writer {
+                Writer::Harness(_, Claim::SideFile) if has_logs => {}
+                Writer::Unknown if has_logs => others += 1,
+                Writer::Aieval => others += 1,
+                Writer::Harness(..) | Writer::Unknown => wanted.push((input, writer)),
             }
         }
-        contents.extend(
-            logs::usable(found, &mut notes).into_iter().map(|log| Content::Log(log.into())),
-        );
-        if contents.is_empty() {
-            let why = notes
-                .first()
-                .map_or(String::new(), |note| format!(" ({})", note.trim_end_matches('.')));
-            return Err(Error::file(
-                &folder.name,
-                format!(
-                    "this folder holds no table and no log with scores{why}; name the files to read"
-                ),
+        let found = in_parallel(wanted, |(input, writer)| {
+            let contents = match writer {
+                Writer::Harness(harness, claim) => self.of_log(harness, claim, &input)?,
+                Writer::Aieval | Writer::Unknown => self.of_file(input)?,
+            };
+            tally.add(1);
+            Ok(contents)
+        })?;
+
+        let (mut tables, mut logs, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        for contents in found {
+            tables.extend(contents.tables);
+            logs.extend(contents.logs);
+        }
+        let logs = logs::usable(logs, &mut notes);
+        let name = &folder.name;
+        if tables.is_empty() && logs.is_empty() {
+            let why = notes.first().map(|note| format!(" ({})", note.trim_end_matches('.')));
+            let why = why.unwrap_or_default();
+            let problem = format!(
+                "this folder holds no table and no log with scores{why}; name the files to read"
+            );
+            return Err(Error::file(name, problem));
+        }
+        if others > 0 {
+            let what = if has_logs { "logs" } else { "tables" };
+            notes.push(format!(
+                "Of the files in {name}, only the {what} were read, which leaves out {others}."
             ));
         }
-        let what = if has_logs { "logs" } else { "tables" };
-        notes.extend((others > 0).then(|| {
-            format!(
-                "Of the files in {}, only the {what} were read, which leaves out {others}.",
-                folder.name
-            )
-        }));
-        Ok((contents, notes))
+        Ok(Contents { tables, logs, notes })
     }
 
-    fn of_file(&self, owned: Input) -> Result<Vec<Content>, Error> {
-        let (input, opened, name) = (&owned, owned.open()?, &*owned.name.clone());
-        let log = |log: Log| vec![Content::Log(log.into())];
-        let table = match Kind::of(&opened.head) {
-            Kind::Log(harness) => {
-                return logs::read(harness, input, opened.into_stream(), self).map(log);
+    fn of_file(&self, input: Input) -> Result<Contents, Error> {
+        let opened = input.open()?;
+        let kind = Kind::of(&opened.head);
+        // An archive is read out of order, which a compressed stream cannot be.
+        if kind == Kind::Zip && opened.size.is_none() {
+            return self.of_file(input.with_bytes(opened.into_bytes(&input.name)?));
+        }
+        let table = match Writer::of(&Head::new(&input, &opened.head))? {
+            Writer::Harness(harness, claim) => return self.of_log(harness, claim, &input),
+            Writer::Aieval => {
+                let problem =
+                    "this is a saved report, not data; only `dstudy` reads those, one at a time";
+                return Err(Error::file(&input.name, problem));
             }
-            Kind::LmEvalResults => {
-                let samples = logs::lm_eval::samples_beside(input)?;
-                let read = |input: &Input| {
-                    Ok(Content::Log(
-                        logs::read(Harness::LmEval, input, input.open()?.into_stream(), self)?
-                            .into(),
-                    ))
-                };
-                return samples.iter().map(read).collect();
-            }
-            Kind::Report => {
-                return Err(Error::file(
-                    name,
-                    "this is a saved report, not data; only `dstudy` reads those, one at a time",
-                ));
-            }
-            Kind::Zip if opened.size.is_none() => {
-                return self.of_file(input.with_bytes(opened.into_bytes(name)?));
-            }
-            Kind::Zip if logs::inspect::is_log(input)? => {
-                return logs::inspect::read_archive(input, self).map(log);
-            }
-            Kind::Zip | Kind::Xls => workbook::read(name, &opened.into_bytes(name)?, self)?,
-            Kind::Text => {
-                let is_plain = opened.head.first().is_some_and(u8::is_ascii);
-                let (place, bytes) = (input.with_bytes(Vec::new()), owned.into_bytes(opened)?);
-                let file = TextFile::from_bytes(name, bytes)?;
+            Writer::Unknown if kind == Kind::Text => {
+                let starts_in_ascii = opened.head.first().is_some_and(u8::is_ascii);
+                // Bytes in memory are taken without a copy, so only the name and the path are kept.
+                let place = input.with_bytes(Vec::new());
+                let file = TextFile::from_bytes(&place.name, input.into_bytes(opened)?)?;
                 // A byte-order mark hides a log until the text is decoded.
-                if !is_plain
-                    && matches!(Kind::of(file.text.as_bytes()), Kind::Log(_) | Kind::Report)
-                {
+                if !starts_in_ascii && is_log_or_report(&place, &file.text) {
                     return self.of_file(place.with_bytes(file.text.into()));
                 }
-                self.of_text(file)?
+                plain::of_text(file, self)?
             }
-            kind => of_columns(kind, name, opened)?,
+            Writer::Unknown => plain::read(&input, opened, self)?,
         };
-        Ok(vec![Content::Table(table)])
+        Ok(Contents { tables: vec![table], ..Contents::default() })
     }
 
-    fn of_text(&self, file: TextFile) -> Result<Table, Error> {
-        let (name, text) = (file.name.as_str(), file.text);
-        let mut marks = text.chars().filter(|letter| !letter.is_whitespace());
-        match (marks.next(), marks.next()) {
-            (None, _) => Err(Error::file(name, "the file is empty")),
-            (Some('{'), Some('"' | '\'' | '}')) | (Some('['), Some('{' | '[' | ']' | '"')) => {
-                json::read(name, text, &self.expected)
-            }
-            _ => {
-                let delimited = Delimited::new(name, text, &self.expected)?;
-                let info = FileInfo {
-                    separator: Some(delimited.separator.into()),
-                    title_rows: delimited.skipped,
-                    ..FileInfo::new(name, Format::Delimited)
-                };
-                Table::new(info, delimited)
-            }
-        }
+    fn of_log(
+        &self,
+        harness: &dyn Harness,
+        claim: Claim,
+        input: &Input,
+    ) -> Result<Contents, Error> {
+        Ok(Contents { logs: harness.read(input, claim, self)?, ..Contents::default() })
     }
 }
 
-#[cfg(feature = "columnar")]
-fn of_columns(kind: Kind, name: &str, opened: Opened) -> Result<Table, Error> {
-    crate::columnar::read(kind, name, opened.into_bytes(name)?)
+/// By the start of its decoded text, which is all that a reader can open of it.
+fn is_log_or_report(place: &Input, text: &str) -> bool {
+    let start = &text.as_bytes()[..text.len().min(HEAD as usize)];
+    let input = place.with_bytes(start.to_vec());
+    let writer = Writer::of(&Head::new(&input, start));
+    matches!(writer, Ok(Writer::Harness(_, Claim::Log) | Writer::Aieval))
 }
 
-#[cfg(not(feature = "columnar"))]
-fn of_columns(_: Kind, name: &str, _: Opened) -> Result<Table, Error> {
-    Err(Error::file(
-        name,
-        "this build cannot read Parquet or Arrow; turn on the feature `columnar`",
-    ))
+/// Of several errors it gives the first in order, so that the threads do not decide which.
+fn in_parallel<T: Send, U: Send>(
+    items: Vec<T>,
+    read: impl Fn(T) -> Result<U, Error> + Sync,
+) -> Result<Vec<U>, Error> {
+    let unless_cancelled = |item| {
+        control::checkpoint();
+        read(item)
+    };
+    let results: Vec<_> = items.into_par_iter().map(unless_cancelled).collect();
+    results.into_iter().collect()
 }

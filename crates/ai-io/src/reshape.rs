@@ -30,7 +30,9 @@ impl Table {
         };
         let places: Vec<usize> = other.names.into_iter().map(place).collect();
         for mut part in other.parts {
-            part.columns.iter_mut().for_each(|column| *column = places[*column]);
+            for column in &mut part.columns {
+                *column = places[*column];
+            }
             self.parts.push(part);
         }
         self.layout = self.layout.or(other.layout);
@@ -41,12 +43,12 @@ impl Table {
     /// or `source file` if that is taken.
     #[must_use]
     pub fn with_file_column(mut self) -> Self {
+        if self.parts.len() < 2 || self.file_column.is_some() {
+            return self;
+        }
         let is_free =
             |name: &&str| !self.names.iter().any(|known| known.eq_ignore_ascii_case(name));
-        let name = ["file", "source file"].into_iter().find(is_free);
-        let Some(name) = name.filter(|_| self.parts.len() > 1 && self.file_column.is_none()) else {
-            return self;
-        };
+        let Some(name) = ["file", "source file"].into_iter().find(is_free) else { return self };
         let (column, labels) = (self.names.len(), self.file_labels());
         let tag = |(part, (label, _)): (Part, (String, _))| Part {
             source: Arc::new(Tagged::new(part.source, name, label)),

@@ -41,11 +41,13 @@ pub(crate) fn pieces(
 ) -> Vec<Range<usize>> {
     const WORTH_A_THREAD: usize = 64 * 1024;
     let count = (span.len() / WORTH_A_THREAD).clamp(1, rayon::current_num_threads());
-    let mut start = span.start;
-    let piece = |index: usize| {
+    let (mut pieces, mut start) = (Vec::with_capacity(count), span.start);
+    for index in 1..count {
         let even = span.start + span.len() / count * index;
-        let end = if index == count { span.end } else { cut_after(start, even.max(start)) };
-        std::mem::replace(&mut start, end)..end
-    };
-    (1..=count).map(piece).collect()
+        let end = cut_after(start, even.max(start));
+        pieces.push(start..end);
+        start = end;
+    }
+    pieces.push(start..span.end);
+    pieces
 }

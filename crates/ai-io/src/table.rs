@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use ai_core::{control, same_lengths};
 use rayon::prelude::*;
 
 use crate::column::{Batch, Builder};
@@ -43,7 +44,9 @@ impl Table {
     }
 
     pub(crate) fn with_origin(mut self, origin: Option<String>) -> Self {
-        self.parts.iter_mut().for_each(|part| part.origin.clone_from(&origin));
+        for part in &mut self.parts {
+            part.origin.clone_from(&origin);
+        }
         self
     }
 
@@ -58,6 +61,15 @@ impl Table {
 
     /// A table of columns that are already in memory. `name` stands for the file in messages.
     ///
+    /// ```
+    /// use ai_io::{Column, Table};
+    ///
+    /// let cases = Column::Labels(["a", "b"].into_iter().collect());
+    /// let table = Table::from_columns("run", [("case", cases), ("score", Column::Numbers(vec![1.0, 0.0]))])?;
+    /// assert_eq!(table.place(1).to_string(), "run, row 2");
+    /// # Ok::<(), ai_io::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Fails if the columns differ in length.
@@ -67,14 +79,14 @@ impl Table {
     ) -> Result<Self, Error> {
         let (names, columns): (Vec<String>, Vec<Column>) =
             columns.into_iter().map(|(name, column)| (name.into(), column)).unzip();
-        if let Some(odd) = columns.iter().position(|column| column.len() != columns[0].len()) {
-            return Err(Error::file(
-                name,
-                format!(
-                    "`{}` and `{}` differ in length; give each a value for every row",
-                    names[0], names[odd]
-                ),
-            ));
+        for (own_name, column) in names.iter().zip(&columns) {
+            same_lengths(columns[0].len(), [column.len()]).map_err(|unequal| {
+                let first = &names[0];
+                let problem = format!(
+                    "`{first}` and `{own_name}` differ in length; give each a value for every row"
+                );
+                Error::file(name, problem).caused_by(unequal)
+            })?;
         }
         Self::new(
             FileInfo::new(name, Format::Memory),
@@ -136,13 +148,16 @@ impl Table {
             wanted.iter().map(|&want| vec![Builder::new(want)]).collect();
         for batches in self.parts.par_iter().map(scan).collect::<Vec<_>>() {
             for batch in batches? {
-                pieces
-                    .iter_mut()
-                    .zip(batch)
-                    .for_each(|(pieces, (_, builder))| pieces.push(builder));
+                for (pieces, (_, builder)) in pieces.iter_mut().zip(batch) {
+                    pieces.push(builder);
+                }
             }
         }
-        let merged: Vec<Option<Column>> = pieces.into_par_iter().map(Column::merge).collect();
+        let merge = |pieces| {
+            control::checkpoint();
+            Column::merge(pieces)
+        };
+        let merged: Vec<Option<Column>> = pieces.into_par_iter().map(merge).collect();
         let not_plain = wanted.iter().zip(&merged).filter(|(_, column)| column.is_none());
         let again: Vec<Want> = not_plain.map(|(want, _)| Want::Labels(want.column())).collect();
         let mut as_text =

@@ -27,9 +27,9 @@ impl Source for Tagged {
     fn scan(&self, empty: &Batch) -> Result<Vec<Batch>, Error> {
         let own = Some(self.names.len() - 1);
         // An absent column counts the rows.
-        let wanted = empty
-            .iter()
-            .map(|(column, builder)| (column.filter(|_| *column != own), builder.clone()));
+        let wanted = empty.iter().map(|(column, builder)| {
+            (if *column == own { None } else { *column }, builder.clone())
+        });
         let mut batches = self.inner.scan(&wanted.collect())?;
         for batch in &mut batches {
             for ((_, builder), (_, blank)) in

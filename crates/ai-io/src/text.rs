@@ -10,6 +10,9 @@ use crate::Error;
 
 /// The largest input, in bytes. Offsets into it fit in 32 bits.
 pub(crate) const LARGEST_FILE: u64 = 4_000_000_000;
+const MEGABYTE: usize = 1_000_000;
+/// The bytes between two reports of progress.
+const CHUNK: u64 = 16 * MEGABYTE as u64;
 
 /// The content of a file, decoded from whatever encoding it was saved in.
 #[derive(Clone, Debug)]
@@ -85,7 +88,10 @@ pub(crate) fn read_all(name: &str, stream: impl Read, size: u64) -> Result<Vec<u
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize + 1).map_err(|cause| unreadable(cause.into()))?;
-    stream.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    let mut stream = stream.take(LARGEST_FILE + 1);
+    while stream.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(unreadable)? as u64 == CHUNK {
+        ai_core::control::report("reading megabytes", bytes.len() / MEGABYTE);
+    }
     check_size(name, bytes.len() as u64)?;
     Ok(bytes)
 }
@@ -93,7 +99,9 @@ pub(crate) fn read_all(name: &str, stream: impl Read, size: u64) -> Result<Vec<u
 fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Error> {
     // The detector is slow, and learns nothing from ASCII.
     const SAMPLE: usize = 4096;
-    let sample = &bytes[Encoding::ascii_valid_up_to(&bytes).saturating_sub(16)..];
+    // It judges a letter by those before it.
+    const CONTEXT: usize = 16;
+    let sample = &bytes[Encoding::ascii_valid_up_to(&bytes).saturating_sub(CONTEXT)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample[..sample.len().min(SAMPLE)], sample.len() <= SAMPLE);
     let (text, encoding, malformed) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);

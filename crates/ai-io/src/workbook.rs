@@ -4,10 +4,11 @@
 use std::fmt::Write;
 use std::io::Cursor;
 
-use calamine::{Data, Range, Reader as _, SheetVisible};
+use calamine::{Data, Range, Reader as _, Sheet, SheetVisible};
 
 use crate::delimited::Delimited;
 use crate::guard::guarded;
+use crate::progress::Tally;
 use crate::text::LARGEST_FILE;
 use crate::{Error, FileInfo, Format, Reader, Table};
 
@@ -31,86 +32,80 @@ pub(crate) fn read(name: &str, bytes: &[u8], reader: &Reader) -> Result<Table, E
         calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(NotAWorkbook)
     })?;
     let all = book.sheets_metadata().to_vec();
-    let listed = |names: &mut dyn Iterator<Item = &String>| {
-        Vec::from_iter(names.map(|name| format!("`{name}`"))).join(", ")
-    };
-    let wanted: Vec<&String> = match &reader.sheet {
-        Some(wanted) => {
-            let by_name =
-                all.iter().find(|sheet| sheet.name.trim().to_lowercase() == wanted.to_lowercase());
-            let found = by_name.or_else(|| all.get(wanted.parse::<usize>().ok()?.checked_sub(1)?));
-            let absent = || {
-                Error::file(
-                    name,
-                    format!(
-                        "there is no sheet `{wanted}`; give --sheet one of {}",
-                        listed(&mut all.iter().map(|sheet| &sheet.name))
-                    ),
-                )
-            };
-            vec![&found.ok_or_else(absent)?.name]
-        }
-        None => all
-            .iter()
-            .filter(|sheet| sheet.visible == SheetVisible::Visible)
-            .map(|sheet| &sheet.name)
-            .collect(),
-    };
     let mut sheets = Vec::new();
-    for sheet in wanted {
+    for sheet in candidates(name, &all, reader.sheet.as_deref())? {
         let cells = guarded(name, || book.worksheet_range(sheet))?;
         if !cells.is_empty() {
             let (text, rows) = as_text(&cells);
-            sheets.push((
-                sheet,
-                Delimited::of_sheet(
-                    &format!("{name}, sheet `{sheet}`"),
-                    text,
-                    rows,
-                    &reader.expected,
-                ),
-            ));
+            let place = format!("{name}, sheet `{sheet}`");
+            sheets.push((sheet, Delimited::of_sheet(&place, text, rows, &reader.expected)));
         }
     }
-    let filled = listed(&mut sheets.iter().map(|sheet| sheet.0));
-    let others = sheets.len().saturating_sub(1);
-    if others > 0 {
-        let is_expected = |header: &String| reader.expected.contains(&header.to_lowercase());
-        sheets.retain(|(_, table)| {
-            table
-                .as_ref()
-                .is_ok_and(|table| table.names.iter().filter(|name| is_expected(name)).count() > 1)
-        });
+    if sheets.is_empty() {
+        return Err(Error::file(name, "the sheet is empty"));
     }
-    let (sheet, table) = match (sheets.pop(), sheets.is_empty()) {
-        (Some((sheet, table)), true) => (sheet, table?),
-        _ if others == 0 => return Err(Error::file(name, "the sheet is empty")),
-        _ => {
-            return Err(Error::file(
-                name,
-                format!("the sheets {filled} could each hold the data; choose one with --sheet"),
-            ));
-        }
+    let (filled, are_several) = (listed(sheets.iter().map(|(sheet, _)| *sheet)), sheets.len() > 1);
+    if are_several {
+        let is_expected = |header: &&String| reader.expected.contains(&header.to_lowercase());
+        let fits = |table: &Delimited| table.names.iter().filter(is_expected).count() > 1;
+        sheets.retain(|(_, table)| table.as_ref().is_ok_and(fits));
+    }
+    let Ok([(sheet, table)]) = <[_; 1]>::try_from(sheets) else {
+        let problem =
+            format!("the sheets {filled} could each hold the data; choose one with --sheet");
+        return Err(Error::file(name, problem));
     };
-    let note = (others > 0).then(|| {
+    let table = table?;
+    let note = are_several.then(|| {
         format!("Of the sheets {filled} in {name}, only `{sheet}` was read; --sheet picks another.")
     });
     let info = FileInfo {
-        sheet: Some(sheet.clone()),
+        sheet: Some(sheet.to_owned()),
         title_rows: table.skipped,
         ..FileInfo::new(name, Format::Workbook)
     };
     Ok(Table::new(info, table)?.with_notes(note))
 }
 
+/// The sheet that is asked for by its name or its number, or else all that are visible.
+fn candidates<'a>(
+    file: &str,
+    all: &'a [Sheet],
+    wanted: Option<&str>,
+) -> Result<Vec<&'a str>, Error> {
+    let Some(wanted) = wanted else {
+        let visible = all.iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
+        return Ok(visible.map(|sheet| sheet.name.as_str()).collect());
+    };
+    let by_name =
+        all.iter().find(|sheet| sheet.name.trim().to_lowercase() == wanted.to_lowercase());
+    let by_number = || all.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+    let Some(sheet) = by_name.or_else(by_number) else {
+        let names = listed(all.iter().map(|sheet| sheet.name.as_str()));
+        return Err(Error::file(
+            file,
+            format!("there is no sheet `{wanted}`; give --sheet one of {names}"),
+        ));
+    };
+    Ok(vec![&sheet.name])
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(names.map(|name| format!("`{name}`"))).join(", ")
+}
+
 /// Tab-separated text, and where each of the sheet's rows starts in it.
 fn as_text(cells: &Range<Data>) -> (String, Vec<usize>) {
     let (mut text, mut starts) =
         (String::new(), vec![0; cells.start().map_or(0, |(row, _)| row as usize)]);
+    let tally = Tally::of_rows();
     for row in cells.rows() {
         starts.push(text.len());
+        tally.after_row(starts.len());
         for (index, cell) in row.iter().enumerate() {
-            text.extend((index > 0).then_some('\t'));
+            if index > 0 {
+                text.push('\t');
+            }
             // Writing to a string cannot fail.
             let _ = match cell {
                 Data::String(words) => write!(text, "\"{}\"", words.replace('"', "\"\"")),

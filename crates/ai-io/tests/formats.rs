@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use ai_io::{Column, Error, Input, Reader, Table, Want};
+use ai_io::{Column, Error, FileInfo, Format, Input, Reader, Table, Want};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -14,7 +14,8 @@ const TABLES: &[&str] = if cfg!(feature = "columnar") {
 } else {
     &["xlsx", "ods"]
 };
-const CSV: &str = "case,rater,run,score,meta.ok\n007,a,1,0.1,true\n007,b,1,2,false\n7,a,1,,true\n7,b,1,4.5,false\né,a,1,5,true\né,b,1,3,\n";
+const CSV: &str = "case,rater,run,score,meta.ok\n007,a,1,0.1,true\n007,b,1,2,false\n7,a,1,,true\n\
+                   7,b,1,4.5,false\né,a,1,5,true\né,b,1,3,\n";
 
 fn saved(extension: &str) -> Vec<u8> {
     std::fs::read(format!("{}/../../fixtures/files/table.{extension}", env!("CARGO_MANIFEST_DIR")))
@@ -94,13 +95,28 @@ fn a_data_frame_is_a_table() {
     assert_eq!(columns(&table).unwrap(), [["007", "7"], ["1.5", ""]]);
 }
 
+#[cfg(feature = "columnar")]
+#[test]
+fn duckdbs_decimals_apply_their_scale() {
+    let table = read(&include_bytes!("files/decimal-duckdb.parquet")[..]).unwrap();
+    let score = table.names().iter().position(|name| name == "score").unwrap();
+    let Some(Column::Numbers(mut scores)) = table.load(&[Want::Numbers(score)]).unwrap().pop()
+    else {
+        panic!("the scores are not numbers");
+    };
+    scores.sort_by(f64::total_cmp);
+    scores.dedup();
+    assert_eq!(scores, [-0.25, 0.05, 0.4, 4.07]);
+}
+
 #[test]
 fn epics_frames_read_alike_in_every_form() {
     let forms = [
         ",RE,CH\ns0,5,2\ns1,4,3\n",
         ",RE,RE,CH,CH\n,score,notes,score,notes\ns0,5,-,2,-\ns1,4,-,3,-\n",
         r#"{"RE":{"s0":5,"s1":4},"CH":{"s0":2,"s1":3}}"#,
-        r#"{"('RE', 'score')":{"s0":5,"s1":4},"('RE', 'notes')":{"s0":"-","s1":"-"},"('CH', 'score')":{"s0":2,"s1":3}}"#,
+        r#"{"('RE', 'score')":{"s0":5,"s1":4},"('RE', 'notes')":{"s0":"-","s1":"-"},
+            "('CH', 'score')":{"s0":2,"s1":3}}"#,
     ];
     for table in forms.map(|text| read(text).unwrap()) {
         assert_eq!(
@@ -136,19 +152,25 @@ fn half_an_emoji_spoils_nothing_else() {
 
 fn inspect_header(status: &str) -> String {
     format!(
-        r#""version":2,"status":"{status}","eval":{{"task":"t","task_id":"x","model":"m","model_args":{{"api_key":"SECRET"}}}}"#
+        r#""version":2,"status":"{status}",
+        "eval":{{"task":"t","task_id":"x","model":"m","model_args":{{"api_key":"SECRET"}}}}"#
     )
 }
 
 fn inspect_sample(id: u32, epoch: u32, value: &str) -> String {
     let scores = format!(
-        r#"{{"letter":{{"value":{value},"explanation":"\ud83d"}},"multi":{{"value":{{"ok":true,"model":0.5}}}}}}"#
+        r#"{{"letter":{{"value":{value},"explanation":"\ud83d"}},
+        "multi":{{"value":{{"ok":true,"model":0.5}}}}}}"#
     );
     let (error, scores) =
         if value.is_empty() { (r#"{"message":"SECRET"}"#, "{}") } else { ("null", &*scores) };
-    let input = json!([{ "role": "system", "content": "Be brief." }, { "role": "user", "content": [{ "text": format!("Q{id}") }] }]);
+    let input = json!([
+        { "role": "system", "content": "Be brief." },
+        { "role": "user", "content": [{ "text": format!("Q{id}") }] },
+    ]);
     format!(
-        r#"{{"id":{id},"epoch":{epoch},"input":{input},"choices":["x","y"],"target":["B"],"error":{error},"scores":{scores},"messages":["{}"]}}"#,
+        r#"{{"id":{id},"epoch":{epoch},"input":{input},"choices":["x","y"],"target":["B"],
+        "error":{error},"scores":{scores},"messages":["{}"]}}"#,
         "a".repeat(300)
     )
 }
@@ -216,6 +238,55 @@ fn inspect_keeps_unscored_and_errored_samples_apart_from_zeros() {
     assert!(unfinished.files().all(|file| file.incomplete.is_some()));
 }
 
+/// A log of one try at the eval `id`, with a sample for each value.
+fn inspect_attempt(id: &str, created: &str, status: &str, values: &[&str]) -> String {
+    let eval = json!({ "task": "t", "model": "m", "task_id": id, "created": created });
+    let samples = Vec::from_iter((1..).zip(values).map(|(id, value)| inspect_sample(id, 1, value)));
+    format!(
+        r#"{{"version":2,"status":"{status}","eval":{eval},"samples":[{}]}}"#,
+        samples.join(",")
+    )
+}
+
+/// A folder that holds `logs` as `0.json`, `1.json` and so on.
+fn read_folder(logs: &[String]) -> Table {
+    let folder = tempfile::tempdir().unwrap();
+    for (index, log) in logs.iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{index}.json")), log).unwrap();
+    }
+    reader().read(folder.path()).unwrap()
+}
+
+#[test]
+fn of_inspects_retries_only_the_last_counts() {
+    let first = inspect_attempt("x", "2026-01-01T10:00", "error", &["0"]);
+    let retry = inspect_attempt("x", "2026-01-01T11:00", "success", &["0", "1"]);
+    // The time decides which is the last, whatever the files are called. Of copies, one counts.
+    for logs in [[&first, &retry], [&retry, &first], [&retry, &retry]] {
+        let table = read_folder(&logs.map(String::clone));
+        assert_eq!(column(&table, "letter"), "0 1");
+        assert!(table.files().all(|file| file.incomplete.is_none()));
+        let [note] = table.notes() else { panic!("{:?}", table.notes()) };
+        assert!(note.contains("is an earlier attempt or a copy of"), "{note}");
+    }
+
+    let again = inspect_attempt("y", "2026-01-02T10:00", "success", &["1", "1"]);
+    let table = read_folder(&[first, retry, again]);
+    assert_eq!(["letter", "run"].map(|name| column(&table, name)), ["0 1 1 1", "1 1 2 2"]);
+}
+
+#[test]
+fn a_retry_without_scores_leaves_the_attempt_before_it_incomplete() {
+    let table = read_folder(&[
+        inspect_attempt("x", "2026-01-01T10:00", "success", &["1"]),
+        inspect_attempt("x", "2026-01-01T11:00", "error", &[]),
+    ]);
+    assert_eq!(column(&table, "letter"), "1");
+    let incomplete = table.files().next().unwrap().incomplete.as_ref().unwrap();
+    assert!(incomplete.ends_with("1.json, has no scores."), "{incomplete}");
+    assert!(table.notes()[0].ends_with("1.json has no samples, and was left out."));
+}
+
 #[test]
 fn a_record_may_straddle_any_number_of_blocks() {
     let long = inspect_json().replace(&"a".repeat(300), &"\\n\\ud83d\\ude00 text".repeat(90_000));
@@ -227,7 +298,12 @@ fn lm_eval_samples(hash: &str) -> String {
         let responses = json!([["-1.0986122886681098", "False"], ["0", "True"]]);
         let (question, passed) =
             (json!({ "question": "Why?", "choices": ["x", "y"] }), doc == 0 && filter == "loose");
-        json!({ "doc_id": doc, "doc": question, "target": "1", "filtered_resps": responses, "filter": filter, "metrics": ["acc", "f1", "perplexity"], "doc_hash": format!("{doc}{hash}"), "acc": passed, "f1": [0, 1], "perplexity": -2 }).to_string()
+        let sample = json!({
+            "doc_id": doc, "doc": question, "target": "1", "filtered_resps": responses,
+            "filter": filter, "metrics": ["acc", "f1", "perplexity"],
+            "doc_hash": format!("{doc}{hash}"), "acc": passed, "f1": [0, 1], "perplexity": -2,
+        });
+        sample.to_string()
     };
     [sample(0, "strict"), sample(1, "strict"), sample(0, "loose"), sample(1, "loose")].join("\n")
 }
@@ -240,7 +316,10 @@ fn a_folder_of_lm_eval_runs_has_models_runs_and_filters() {
     for (day, model, hash, scored) in [(1, "a", "", 2), (2, "a", "", 2), (3, "b", "x", 9)] {
         let totals =
             json!({ "my_task": { "acc,loose": 0.5, "acc,strict": 0, "perplexity,loose": 7.4 } });
-        let results = json!({ "results": totals, "n-samples": { "my_task": { "effective": scored } }, "model_name": model, "config": { "key": "SECRET" } });
+        let results = json!({
+            "results": totals, "n-samples": { "my_task": { "effective": scored } },
+            "model_name": model, "config": { "key": "SECRET" },
+        });
         write(format!("results_2026-01-0{day}T10-00-00.5.json"), results.to_string());
         write(format!("samples_my_task_2026-01-0{day}T10-00-00.5.jsonl"), lm_eval_samples(hash));
     }
@@ -275,7 +354,11 @@ fn a_folder_of_lm_eval_runs_has_models_runs_and_filters() {
 fn checkpoints_stay_apart_and_totals_that_disagree_are_flagged() {
     let folder = tempfile::tempdir().unwrap();
     for (step, total) in [(1, 0.5), (2, 0.9)] {
-        let results = json!({ "results": { "t": { "acc,loose": total } }, "n-shot": {}, "model_name": "https://u:SECRET@host/v1?k=SECRET", "config": { "model_args": format!("revision={step}") } });
+        let results = json!({
+            "results": { "t": { "acc,loose": total } }, "n-shot": {},
+            "model_name": "https://u:SECRET@host/v1?k=SECRET",
+            "config": { "model_args": format!("revision={step}") },
+        });
         std::fs::write(
             folder.path().join(format!("results_202{step}T1.json")),
             results.to_string(),
@@ -312,9 +395,14 @@ fn a_file_without_rows_shifts_no_label() {
 
 fn promptfoo() -> String {
     let row = |index: u32, topic: &str, column: u32, score: f64, reason: u32, cached: bool| {
-        json!({ "testIdx": index, "promptIdx": column, "provider": { "id": "https://user:SECRET@example.com/v1?key=SECRET", "config": { "key": "SECRET" } },
-            "prompt": { "label": "Say {{topic}}" }, "vars": { "topic": topic, "apiKey": "SECRET" }, "score": score, "success": score > 0.0, "failureReason": reason,
-            "error": (reason > 0).then_some("no"), "response": { "output": "same", "cached": cached } })
+        let address = "https://user:SECRET@example.com/v1?key=SECRET";
+        json!({
+            "testIdx": index, "promptIdx": column,
+            "provider": { "id": address, "config": { "key": "SECRET" } },
+            "prompt": { "label": "Say {{topic}}" }, "vars": { "topic": topic, "apiKey": "SECRET" },
+            "score": score, "success": score > 0.0, "failureReason": reason,
+            "error": (reason > 0).then_some("no"), "response": { "output": "same", "cached": cached },
+        })
     };
     let rows = [
         row(1, "a", 0, 0.0, 1, false),
@@ -333,6 +421,23 @@ fn promptfoo_tells_repeats_errors_replays_and_namesakes_apart() {
     assert_eq!(["score", "run"].map(|name| column(&table, name)), ["1.0 0.0  0.5", "1 2 1 1"]);
     assert!(column(&table, "model").ends_with("(2)") && table.notes().len() == 2);
     assert!(!format!("{:?}", columns(&table)).contains("SECRET"));
+}
+
+#[test]
+fn a_logs_format_keeps_its_names_and_is_read_back() {
+    let logs = [
+        (lm_eval_samples(""), Format::LmEval, "lm_eval", "lm-evaluation-harness samples"),
+        (inspect_json(), Format::Inspect, "inspect", "Inspect log"),
+        (promptfoo(), Format::Promptfoo, "promptfoo", "promptfoo output"),
+    ];
+    for (log, format, name, title) in logs {
+        let table = read(log).unwrap();
+        let info = table.files().next().unwrap();
+        assert_eq!((info.format, format.to_string()), (format, title.to_owned()));
+        let json = serde_json::to_value(info).unwrap();
+        assert_eq!(json["format"], name);
+        assert_eq!(&serde_json::from_str::<FileInfo>(&json.to_string()).unwrap(), info);
+    }
 }
 
 #[test]
@@ -359,7 +464,12 @@ fn sealed() -> Vec<Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_file_that_is_cut_short_is_refused(share in 0.1..0.99f64) {
@@ -370,9 +480,13 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_file_gives_an_error_or_a_table(changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4)) {
+    fn a_damaged_file_gives_an_error_or_a_table(
+        changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
+    ) {
         for mut bytes in sealed().into_iter().chain([lm_eval_samples("").into(), CSV.into()]) {
-            changes.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
+            for (place, byte) in &changes {
+                *place.get_mut(&mut bytes) = *byte;
+            }
             if let Ok(columns) = read(bytes).and_then(|table| columns(&table)) {
                 prop_assert!(columns.iter().all(|column| column.len() == columns[0].len()));
             }

@@ -42,9 +42,15 @@ fn every_way_of_saving_gives_the_same_table() {
         format!("Ratings, March, final\nExported by,Kim,\n\n{clean}"),
         format!("sep=;\n{}", clean.replace(',', ";")),
         "\"case\",\"rater\",\"score\"\n\"1.10\",\"Prüfer\",\"3\"\n\"007\",\"b\",\"\"".into(),
-        "{\"case\":1.10,\"rater\":\"Pr\\u00fcfer\",\"score\":\"3\"}\n\n{\"rater\":\"b\",\"case\":\"007\"}\n".into(),
-        "[{\"case\":1.10,\"rater\":\"Prüfer\",\"score\":3},\n {\"case\":\"007\",\"rater\":\"b\",\"score\":null}]".into(),
-        "{\"rows\":[{\"case\":1.10,\"rater\":\"Prüfer\",\"score\":3},{\"case\":\"007\",\"rater\":\"b\"}]}".into(),
+        r#"{"case":1.10,"rater":"Pr\u00fcfer","score":"3"}
+
+{"rater":"b","case":"007"}
+"#
+        .into(),
+        r#"[{"case":1.10,"rater":"Prüfer","score":3},
+            {"case":"007","rater":"b","score":null}]"#
+            .into(),
+        r#"{"rows":[{"case":1.10,"rater":"Prüfer","score":3},{"case":"007","rater":"b"}]}"#.into(),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, windows]) {
         assert_eq!(
@@ -110,14 +116,31 @@ fn stacked_files_match_columns_by_name() {
     assert_eq!(table.place(1).record, Some(1));
 }
 
+const MARKS: &[u8] = b"\",;\n\r{}[]:\\ \xff\0a1";
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
-    fn a_damaged_file_never_panics(json in any::<bool>(), edits in prop::collection::vec((0usize..60, prop::sample::select(b"\",;\n\r{}[]:\\ \xff\0a1".to_vec())), 0..6), keep in 0usize..90) {
-        let valid = if json { "{\"case\":\"a\\n\",\"m\":{\"score\":1}}\n{\"case\":\"é\",\"m\":{\"score\":2.5}}\n " } else { "Title\ncase,rater,score\n\"a,1\",x,1\né,\"y\"\"\",2.5\nc,x,NA\nd,y,4\ne,x,5\n" };
+    fn a_damaged_file_never_panics(
+        json in any::<bool>(),
+        edits in prop::collection::vec((0usize..60, prop::sample::select(MARKS)), 0..6),
+        keep in 0usize..90,
+    ) {
+        let valid = if json {
+            "{\"case\":\"a\\n\",\"m\":{\"score\":1}}\n{\"case\":\"é\",\"m\":{\"score\":2.5}}\n "
+        } else {
+            "Title\ncase,rater,score\n\"a,1\",x,1\né,\"y\"\"\",2.5\nc,x,NA\nd,y,4\ne,x,5\n"
+        };
         let mut bytes = valid.as_bytes().to_vec();
-        edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+        for (at, byte) in edits {
+            bytes[at] = byte;
+        }
         bytes.truncate(keep);
         if let Err(error) = cells(bytes) {
             prop_assert!(error.to_string().starts_with('f'));

@@ -1,5 +1,6 @@
 //! Arrow arrays as a source of cells.
 
+use ai_core::control;
 use polars_arrow::array::Array;
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_arrow::legacy::error::PolarsResult;
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use super::cells::feed;
 use crate::column::{Batch, Builder};
 use crate::guard::guarded;
+use crate::progress::Tally;
 use crate::source::{MOST_ROWS, Source};
 use crate::{Error, Place};
 
@@ -27,7 +29,7 @@ pub(super) struct Arrays {
 impl Arrays {
     pub fn new<'a>(
         file: &str,
-        fields: impl Iterator<Item = &'a Field>,
+        mut fields: impl Iterator<Item = &'a Field>,
         rows: Vec<usize>,
         load: impl Fn(usize, usize) -> PolarsResult<Vec<Box<dyn Array>>> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
@@ -44,7 +46,7 @@ impl Arrays {
             rows,
             load: Box::new(load),
         };
-        arrays.add_fields(&mut { fields }, "", &[]);
+        arrays.add_fields(&mut fields, "", &[]);
         Ok(arrays)
     }
 
@@ -67,6 +69,7 @@ impl Arrays {
     }
 
     fn fill(&self, group: usize, column: Option<usize>, builder: &mut Builder) -> PolarsResult<()> {
+        control::checkpoint();
         let Some(path) = column.map(|column| &self.paths[column]) else {
             builder.push(b"");
             builder.repeat(1, self.rows[group]);
@@ -77,7 +80,10 @@ impl Arrays {
             return Err(std::io::Error::other("its columns differ in length").into());
         }
         builder.reserve(self.rows[group]);
-        pieces.iter().for_each(|piece| feed(&**piece, &path[1..], &|_| true, builder));
+        for piece in pieces {
+            control::checkpoint();
+            feed(&*piece, &path[1..], &|_| true, builder);
+        }
         Ok(())
     }
 }
@@ -88,11 +94,13 @@ impl Source for Arrays {
     }
 
     fn scan(&self, empty: &Batch) -> Result<Vec<Batch>, Error> {
+        let tally = Tally::of_rows();
         let scan_group = |group: usize| {
             let mut batch = empty.clone();
             batch.par_iter_mut().try_for_each(|(column, builder)| {
                 guarded(&self.file, || self.fill(group, *column, builder))
             })?;
+            tally.add(self.rows[group]);
             Ok(batch)
         };
         (0..self.rows.len()).into_par_iter().map(scan_group).collect()

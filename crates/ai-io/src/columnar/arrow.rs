@@ -1,5 +1,6 @@
 use std::io::Cursor;
 
+use ai_core::control;
 use polars_arrow::array::Array;
 use polars_arrow::datatypes::ArrowSchema;
 use polars_arrow::io::ipc::format::ipc::planus::ReadAsRoot;
@@ -18,6 +19,10 @@ use crate::text::LARGEST_FILE;
 
 /// No codec of Arrow's packs more tightly than this.
 const BEST_RATIO: u64 = 50_000;
+/// A value takes at least a bit, but for a few nulls, which take no room.
+const VALUES_PER_BYTE: u64 = 8;
+const FREE_VALUES: u64 = 1000;
+const TASK: &str = "unpacking batches of rows";
 
 type Batches = Vec<RecordBatchT<Box<dyn Array>>>;
 
@@ -40,14 +45,16 @@ fn read_file(bytes: &[u8]) -> PolarsResult<(ArrowSchema, Batches)> {
     for block in metadata.blocks.iter().chain(metadata.dictionaries.iter().flatten()) {
         let (body, _) =
             check_message(bytes, block.offset as usize, &mut unpacked).ok_or_else(unsound)?;
-        (body as i64 - block.offset == i64::from(block.meta_data_length))
-            .then_some(())
-            .ok_or_else(unsound)?;
+        if body as i64 - block.offset != i64::from(block.meta_data_length) {
+            return Err(unsound().into());
+        }
     }
-    Ok((
-        (*metadata.schema).clone(),
-        FileReader::new(file, metadata, None, None).collect::<Result<_, _>>()?,
-    ))
+    let (schema, mut batches) = ((*metadata.schema).clone(), Vec::new());
+    for batch in FileReader::new(file, metadata, None, None) {
+        batches.push(batch?);
+        control::report(TASK, batches.len());
+    }
+    Ok((schema, batches))
 }
 
 fn read_stream(bytes: &[u8]) -> PolarsResult<(ArrowSchema, Batches)> {
@@ -57,13 +64,12 @@ fn read_stream(bytes: &[u8]) -> PolarsResult<(ArrowSchema, Batches)> {
         next = check_message(bytes, next, &mut unpacked).ok_or_else(unsound)?.1;
     }
     let metadata = read_stream_metadata(&mut file)?;
-    let schema = metadata.schema.clone();
-    Ok((
-        schema,
-        StreamReader::new(file, metadata, None)
-            .map(|state| state.map(StreamState::unwrap))
-            .collect::<PolarsResult<_>>()?,
-    ))
+    let (schema, mut batches) = (metadata.schema.clone(), Vec::new());
+    for state in StreamReader::new(file, metadata, None) {
+        batches.push(StreamState::unwrap(state?));
+        control::report(TASK, batches.len());
+    }
+    Ok((schema, batches))
 }
 
 /// Where a message's body starts and ends, if its sizes are possible. The decoder allocates whatever
@@ -84,16 +90,18 @@ fn check_message(bytes: &[u8], start: usize, unpacked: &mut u64) -> Option<(usiz
             .get(buffer.offset().try_into().ok()?..)?
             .get(..buffer.length().try_into().ok()?)?;
         // A size of -1 marks a buffer that was not worth packing.
-        let declared = buffer
-            .first_chunk()
-            .filter(|_| is_packed)
-            .map(|size| u64::from_le_bytes(*size))
-            .filter(|&size| size != u64::MAX);
-        size += Some(declared.unwrap_or(buffer.len() as u64))
-            .filter(|&size| size <= BEST_RATIO * buffer.len() as u64)?;
+        let declared = match buffer.first_chunk().copied().map(u64::from_le_bytes) {
+            Some(declared) if is_packed && declared != u64::MAX => declared,
+            _ => buffer.len() as u64,
+        };
+        if declared > BEST_RATIO * buffer.len() as u64 {
+            return None;
+        }
+        size += declared;
     }
     *unpacked += size;
-    let most_values = (8 * size + 1000).min(8 * MOST_ROWS as u64);
+    let most_values =
+        (VALUES_PER_BYTE * size + FREE_VALUES).min(VALUES_PER_BYTE * MOST_ROWS as u64);
     let mut lengths =
         batch.nodes().ok()??.iter().map(|node| node.length()).chain([batch.length().ok()?]);
     (*unpacked <= LARGEST_FILE && lengths.all(|length| length as u64 <= most_values))

@@ -1,10 +1,11 @@
-//! Arrow values as the text that a CSV file would hold.
+//! Arrow values as numbers, or as the text that a CSV file would hold.
 
 use polars_arrow::array::{
     Array, BinaryViewArray, DictionaryArray, DictionaryKey, FixedSizeListArray, ListArray,
     PrimitiveArray, StructArray, Utf8ViewArray, get_display,
 };
 
+use super::numbers::{decimals, numbers};
 use crate::column::Builder;
 
 /// Appends the value on a row to a cell. A null appends nothing.
@@ -21,10 +22,17 @@ pub(super) fn feed(
     let (any, is_known) = (array.as_any(), |row| is_known(row) && array.is_valid(row));
     if let (Some(outer), [next, rest @ ..]) = (any.downcast_ref::<StructArray>(), path) {
         feed(&*outer.values()[*next], rest, &is_known, builder);
-    } else if let Some(numbers) = any.downcast_ref::<PrimitiveArray<f64>>() {
-        (0..array.len()).for_each(|row| {
-            builder.push_number(if is_known(row) { numbers.value(row) } else { f64::NAN })
-        });
+    } else if let Some(doubles) = any.downcast_ref::<PrimitiveArray<f64>>() {
+        for row in 0..array.len() {
+            builder.push_number(if is_known(row) { doubles.value(row) } else { f64::NAN });
+        }
+    } else if !matches!(builder, Builder::Labels(_))
+        && let Some(number) = numbers(array)
+    {
+        // As labels, long integers and decimals need digits that an f64 would lose.
+        for row in 0..array.len() {
+            builder.push_number(if is_known(row) { number(row) } else { f64::NAN });
+        }
     } else {
         let (write, mut cell) = (writer(array), String::new());
         for row in 0..array.len() {
@@ -60,6 +68,8 @@ fn writer(array: &dyn Array) -> Writer<'_> {
         Box::new(|row, cell| write_list(&*lists.value(row), cell))
     } else if let Some(lists) = any.downcast_ref::<FixedSizeListArray>() {
         Box::new(|row, cell| write_list(&*lists.value(row), cell))
+    } else if let Some(decimal) = decimals(array) {
+        Box::new(move |row, cell| cell.push_str(&decimal(row)))
     } else if let Some(write) = categories.into_iter().find_map(|category| category(array)) {
         write
     } else {

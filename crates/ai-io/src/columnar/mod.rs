@@ -3,6 +3,7 @@
 mod arrays;
 mod arrow;
 mod cells;
+mod numbers;
 mod parquet;
 
 use crate::kind::Kind;

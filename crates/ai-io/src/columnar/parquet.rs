@@ -1,7 +1,6 @@
 use std::io::Cursor;
 
 use polars_arrow::array::Array;
-
 use polars_arrow::legacy::error::PolarsResult;
 use polars_buffer::Buffer;
 use polars_parquet::read::{
@@ -21,12 +20,10 @@ pub(super) fn read(name: &str, bytes: Vec<u8>) -> Result<Arrays, Error> {
         (metadata.row_groups.iter().map(|group| group.num_rows()).collect(), schema.clone());
     let bytes = Buffer::from(bytes);
     let load = move |group: usize, field: usize| -> PolarsResult<Vec<Box<dyn Array>>> {
-        let (group, (_, field)) = (
-            &metadata.row_groups[group],
-            schema
-                .get_at_index(field)
-                .ok_or_else(|| std::io::Error::other("a column is absent"))?,
-        );
+        let group = &metadata.row_groups[group];
+        let (_, field) = schema
+            .get_at_index(field)
+            .ok_or_else(|| std::io::Error::other("a column is absent"))?;
         let (mut pages, mut types) = (Vec::new(), Vec::new());
         for chunk in group.columns_under_root_iter(&field.name).into_iter().flatten() {
             let span = chunk.byte_range();

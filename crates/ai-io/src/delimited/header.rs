@@ -25,20 +25,56 @@ struct Row {
     end: usize,
 }
 
+/// How well a sample fits one separator. The first field counts the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    expected_names: usize,
+    /// The rows of the commonest width, if that is more than one field.
+    regular_rows: usize,
+    /// A lone column is taken for CSV.
+    is_one_csv_column: bool,
+}
+
+/// How much a row looks like the header. The first field counts the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    expected_names: usize,
+    spans_table: bool,
+}
+
 /// `expected` holds names that the header is likely to have, in lower case.
 pub(super) fn find(text: &str, separators: &[u8], expected: &[String]) -> Option<Header> {
     let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
     let readings =
         separators.iter().rev().filter_map(|&separator| read_as(sample, separator, expected));
-    readings.max_by_key(|(merit, _)| *merit).map(|(_, header)| header)
+    readings.max_by_key(|(fit, _)| *fit).map(|(_, header)| header)
 }
 
 /// The header under one separator, and how well the sample fits that reading.
-fn read_as(
-    sample: &[u8],
-    separator: u8,
-    expected: &[String],
-) -> Option<((usize, usize, bool), Header)> {
+fn read_as(sample: &[u8], separator: u8, expected: &[String]) -> Option<(Fit, Header)> {
+    let rows = first_rows(sample, separator);
+    let (regular_rows, width) = commonest(&rows, |row| row.width)?;
+    let (_, filled) = commonest(&rows, |row| row.fields.len())?;
+    let merit = |row: &Row| {
+        let named = row.fields.iter().filter(|name| !name.is_empty()).count();
+        let expected_names =
+            row.fields.iter().filter(|name| expected.contains(&name.to_lowercase())).count();
+        let spans_table = row.fields.len() >= filled
+            && 2 * named >= row.fields.len()
+            && named >= width.min(2).min(filled);
+        (spans_table || expected_names > 1).then_some(Merit { expected_names, spans_table })
+    };
+    let (best, merit) =
+        rows.iter().map(merit).enumerate().max_by_key(|&(index, merit)| (merit, Reverse(index)))?;
+    let fit = Fit {
+        expected_names: merit?.expected_names,
+        regular_rows: if width > 1 { regular_rows } else { 0 },
+        is_one_csv_column: width == 1 && separator == b',',
+    };
+    Some((fit, header_at(&rows, best, separator)))
+}
+
+fn first_rows(sample: &[u8], separator: u8) -> Vec<Row> {
     let mut records = Records::new(sample, separator);
     let mut rows = Vec::new();
     while rows.len() < SAMPLE_RECORDS && records.advance() {
@@ -49,51 +85,36 @@ fn read_as(
             end: records.end(),
         });
     }
-    let commonest = |of: &dyn Fn(&Row) -> usize| {
-        rows.iter()
-            .map(|row| (rows.iter().filter(|other| of(other) == of(row)).count(), of(row)))
-            .max()
-    };
-    let (regular_rows, width) = commonest(&|row| row.width)?;
-    let (_, filled) = commonest(&|row| row.fields.len())?;
+    rows
+}
 
-    let merit = |row: &Row| {
-        let named = row.fields.iter().filter(|name| !name.is_empty()).count();
-        let known =
-            row.fields.iter().filter(|name| expected.contains(&name.to_lowercase())).count();
-        let spans_table = row.fields.len() >= filled
-            && 2 * named >= row.fields.len()
-            && named >= width.min(2).min(filled);
-        (spans_table || known > 1).then_some((known, spans_table))
-    };
-    let (skipped, merit) =
-        rows.iter().map(merit).enumerate().max_by_key(|&(index, merit)| (merit, Reverse(index)))?;
-    // pandas writes a criterion above each of its parts, and leaves both index cells empty.
-    let is_part_of = |outer: &Row, inner: &Row| {
-        [outer, inner].iter().all(|row| {
-            row.fields.len() == inner.fields.len()
-                && row.fields.iter().rposition(String::is_empty) == Some(0)
-        }) && inner.fields.iter().any(|name| name.eq_ignore_ascii_case("score"))
-    };
-    let upper = (skipped.saturating_sub(1)..=skipped)
-        .find(|&upper| rows.get(upper + 1).is_some_and(|lower| is_part_of(&rows[upper], lower)));
-    let (skipped, fields, end) =
-        match upper {
-            Some(upper) => {
-                let pairs = rows[upper].fields.iter().zip(&rows[upper + 1].fields);
-                (
-                    upper,
-                    pairs
-                        .map(|(outer, inner)| {
-                            if outer.is_empty() { String::new() } else { sub_column(outer, inner) }
-                        })
-                        .collect(),
-                    rows[upper + 1].end,
-                )
-            }
-            None => (skipped, std::mem::take(&mut rows[skipped].fields), rows[skipped].end),
-        };
-    let merit =
-        (merit?.0, if width > 1 { regular_rows } else { 0 }, width == 1 && separator == b',');
-    Some((merit, Header { separator, names: fields, skipped, end }))
+/// How many rows have the commonest value of `measure`, and that value.
+fn commonest(rows: &[Row], measure: impl Fn(&Row) -> usize) -> Option<(usize, usize)> {
+    let count = |value| rows.iter().filter(|row| measure(row) == value).count();
+    rows.iter().map(&measure).map(|value| (count(value), value)).max()
+}
+
+/// The header on one row, or on that and a neighbour.
+fn header_at(rows: &[Row], index: usize, separator: u8) -> Header {
+    for upper in index.saturating_sub(1)..=index {
+        if let [outer, inner, ..] = &rows[upper..]
+            && are_one_header(outer, inner)
+        {
+            let name = |(outer, inner): (&String, &String)| {
+                if outer.is_empty() { String::new() } else { sub_column(outer, inner) }
+            };
+            let names = outer.fields.iter().zip(&inner.fields).map(name).collect();
+            return Header { separator, names, skipped: upper, end: inner.end };
+        }
+    }
+    Header { separator, names: rows[index].fields.clone(), skipped: index, end: rows[index].end }
+}
+
+/// pandas writes a criterion above each of its parts, and leaves both index cells empty.
+fn are_one_header(outer: &Row, inner: &Row) -> bool {
+    let lacks_only_index = |row: &Row| row.fields.iter().rposition(String::is_empty) == Some(0);
+    outer.fields.len() == inner.fields.len()
+        && lacks_only_index(outer)
+        && lacks_only_index(inner)
+        && inner.fields.iter().any(|name| name.eq_ignore_ascii_case("score"))
 }

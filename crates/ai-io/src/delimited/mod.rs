@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use self::records::Records;
 use crate::column::Batch;
+use crate::progress::Tally;
 use crate::source::{Source, pieces};
 use crate::{Error, Place};
 
@@ -54,8 +55,10 @@ impl Delimited {
         separators: &[u8],
         expected: &[String],
     ) -> Result<Self, Error> {
-        let header = header::find(&text, separators, expected)
-            .ok_or_else(|| Error::file(file, "there is no header row; the first row must name the columns, with any quotes closed"))?;
+        let Some(header) = header::find(&text, separators, expected) else {
+            let problem = "there is no header row; the first row must name the columns, with any quotes closed";
+            return Err(Error::file(file, problem));
+        };
         let named = |(index, name): (usize, String)| {
             if name.is_empty() { format!("column {}", index + 1) } else { name }
         };
@@ -84,12 +87,19 @@ impl Delimited {
             .map_or(bytes.len(), |at| near + at + 1)
     }
 
-    fn scan_piece(&self, piece: Range<usize>, mut batch: Batch) -> Result<Batch, Fault> {
+    fn scan_piece(
+        &self,
+        piece: Range<usize>,
+        mut batch: Batch,
+        tally: &Tally,
+    ) -> Result<Batch, Fault> {
         let bytes = &self.text.as_bytes()[piece.clone()];
         let lines = memchr::memchr_iter(b'\n', bytes).count().min(bytes.len() / self.names.len());
-        batch.iter_mut().for_each(|(_, builder)| builder.reserve(lines + 1));
+        for (_, builder) in &mut batch {
+            builder.reserve(lines + 1);
+        }
         let mut records = Records::new(bytes, self.separator);
-        let wanted = self.names.len();
+        let (wanted, mut rows) = (self.names.len(), 0);
         while records.advance() {
             if records.width() != wanted
                 && (records.width() < wanted || records.filled_width() > wanted)
@@ -99,9 +109,13 @@ impl Delimited {
             for (column, builder) in &mut batch {
                 builder.push(column.map_or(&[], |column| records.field(column)));
             }
+            rows += 1;
+            tally.after_row(rows);
         }
         if records.unclosed {
-            return Err((piece.start + records.start(), "a quote opens here and never closes; close it, or double a quote that is part of the text".into()));
+            let problem = "a quote opens here and never closes; close it, or double a quote that is \
+                           part of the text";
+            return Err((piece.start + records.start(), problem.into()));
         }
         Ok(batch)
     }
@@ -125,11 +139,12 @@ impl Source for Delimited {
     fn scan(&self, empty: &Batch) -> Result<Vec<Batch>, Error> {
         let body = self.body..self.text.len();
         let pieces = pieces(body.clone(), |from, near| self.cut_after(from, near));
-        let parallel: Result<_, Fault> =
-            pieces.into_par_iter().map(|piece| self.scan_piece(piece, empty.clone())).collect();
+        let tally = Tally::of_rows();
+        let scan = |piece| self.scan_piece(piece, empty.clone(), &tally);
+        let parallel: Result<_, Fault> = pieces.into_par_iter().map(scan).collect();
         // A stray quote can put a cut inside a field, so only a fault in one pass is certain.
         parallel
-            .or_else(|_| self.scan_piece(body, empty.clone()).map(|batch| vec![batch]))
+            .or_else(|_| scan(body).map(|batch| vec![batch]))
             .map_err(|(offset, problem)| Error::record(self.place_at(offset), problem))
     }
 
@@ -137,8 +152,11 @@ impl Source for Delimited {
         const SAMPLE: usize = 1 << 16;
         let body = &self.text.as_bytes()[self.body..];
         let mut records = Records::new(&body[..body.len().min(SAMPLE)], self.separator);
-        std::iter::from_fn(|| records.advance().then_some(())).count() * body.len().max(SAMPLE)
-            / SAMPLE
+        let mut rows = 0;
+        while records.advance() {
+            rows += 1;
+        }
+        rows * body.len().max(SAMPLE) / SAMPLE
     }
 
     fn place(&self, row: usize) -> Result<Place, usize> {

@@ -25,23 +25,7 @@ fn cell(value: &str) -> String {
 fn listed(file: &str, text: &str) -> Option<Memory> {
     let lists: IndexMap<String, Vec<&RawValue>> = serde_json::from_str(text).ok()?;
     let columns: Vec<(String, Vec<&RawValue>)> = match lists.get("columns").zip(lists.get("data")) {
-        Some((names, rows)) => {
-            let rows: Vec<_> = rows
-                .iter()
-                .map(|&raw| {
-                    serde_json::from_str::<Vec<&RawValue>>(raw.get())
-                        .ok()
-                        .filter(|row| row.len() == names.len())
-                })
-                .collect::<Option<_>>()?;
-            names
-                .iter()
-                .enumerate()
-                .map(|(index, name)| {
-                    (cell(name.get()), rows.iter().map(|row| row[index]).collect())
-                })
-                .collect()
-        }
+        Some((names, rows)) => transposed(names, rows)?,
         None => lists.into_iter().collect(),
     };
     let is_column = |(_, cells): &(String, Vec<&RawValue>)| {
@@ -55,6 +39,35 @@ fn listed(file: &str, text: &str) -> Option<Memory> {
             .map(|(_, cells)| Column::Labels(cells.iter().map(|value| cell(value.get())).collect()))
             .collect(),
     })
+}
+
+/// Each name with its cell of every row; `None` unless all rows have one for each.
+fn transposed<'a>(
+    names: &[&RawValue],
+    rows: &[&'a RawValue],
+) -> Option<Vec<(String, Vec<&'a RawValue>)>> {
+    let mut columns: Vec<_> = names.iter().map(|name| (cell(name.get()), Vec::new())).collect();
+    for row in rows {
+        let row: Vec<&RawValue> = serde_json::from_str(row.get()).ok()?;
+        if row.len() != names.len() {
+            return None;
+        }
+        for ((_, cells), value) in columns.iter_mut().zip(row) {
+            cells.push(value);
+        }
+    }
+    Some(columns)
+}
+
+/// Epic's instruments give each criterion a score with an explanation. Other values stay whole.
+fn score_of(value: &str) -> &str {
+    if value.starts_with('{')
+        && let Ok(parts) = serde_json::from_str::<IndexMap<String, &RawValue>>(value)
+        && let Some(&score) = parts.get("score")
+    {
+        return score.get();
+    }
+    value
 }
 
 /// An object for each column, or for each row.
@@ -77,19 +90,11 @@ fn nested(file: &str, text: &str, expected: &[String]) -> Option<Memory> {
     let outer_keys: IndexSet<&String> = outer.keys().collect();
     let (rows, headers) = if by_column { (&inner, &outer_keys) } else { (&outer_keys, &inner) };
     let column = |header: &&String| {
-        let on_row =
-            |row: &&String| {
-                let value =
-                    if by_column { outer[*header].get(*row) } else { outer[*row].get(*header) };
-                let value = value.map_or("", |value| value.get());
-                // Epic's instruments give each criterion a score with an explanation.
-                let score = serde_json::from_str::<IndexMap<String, &RawValue>>(
-                    if value.starts_with('{') { value } else { "" },
-                );
-                let value =
-                    score.ok().and_then(|parts| Some(parts.get("score")?.get())).unwrap_or(value);
-                cell(value)
-            };
+        ai_core::control::checkpoint();
+        let on_row = |row: &&String| {
+            let value = if by_column { outer[*header].get(*row) } else { outer[*row].get(*header) };
+            cell(score_of(value.map_or("", |value| value.get())))
+        };
         Column::Labels(rows.iter().map(on_row).collect())
     };
     let name = |header: &&String| {

@@ -44,23 +44,37 @@ fn decode(raw: &[u8]) -> Cow<'_, [u8]> {
 }
 
 const REPLACEMENT: &str = "\\ufffd";
+/// The length of any such escape.
+const ESCAPE: usize = REPLACEMENT.len();
 
 /// Where half of an emoji is escaped without its other half, as when an output is cut short.
 /// Python and JavaScript write that, and the parser refuses it.
 fn lone_surrogates(json: &[u8]) -> Vec<usize> {
-    let half = |at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16)
-            .ok()
-            .filter(|unit| (0xd800..0xe000).contains(unit))
-            .map(|unit| unit < 0xdc00)
-    };
     let is_escape =
         |at: usize| json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
-    let is_lone = |&at: &usize| match half(at).filter(|_| is_escape(at)) {
-        Some(true) => at + 12 <= json.len() && half(at + 6) != Some(false),
-        Some(false) => at < 6 || half(at - 6) != Some(true),
+    let is_lone = |&at: &usize| match half_at(json, at) {
+        // Near the end of a buffer, the other half may be yet to come.
+        Some(Half::First) => {
+            at + 2 * ESCAPE <= json.len() && half_at(json, at + ESCAPE) != Some(Half::Second)
+        }
+        Some(Half::Second) => at < ESCAPE || half_at(json, at - ESCAPE) != Some(Half::First),
         None => false,
     };
-    memchr::memmem::find_iter(json, b"\\ud").filter(is_lone).collect()
+    memchr::memmem::find_iter(json, b"\\ud").filter(is_lone).filter(|&at| is_escape(at)).collect()
+}
+
+/// Of a UTF-16 surrogate pair.
+#[derive(PartialEq)]
+enum Half {
+    First,
+    Second,
+}
+
+fn half_at(json: &[u8], at: usize) -> Option<Half> {
+    let digits = json.get(at..at + ESCAPE)?.strip_prefix(b"\\u")?;
+    match u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()? {
+        0xd800..0xdc00 => Some(Half::First),
+        0xdc00..0xe000 => Some(Half::Second),
+        _ => None,
+    }
 }

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use ai_core::control;
 use indexmap::{IndexMap, IndexSet};
 use jiter::{Jiter, JiterError, Peek};
 use rayon::prelude::*;
 
 use super::{decode, parser};
 use crate::column::{Batch, Builder};
+use crate::progress::Tally;
 use crate::source::{MOST_COLUMNS, Source, pieces};
 use crate::{Error, Place};
 
@@ -85,7 +87,8 @@ impl From<JiterError> for Fault {
 impl Json {
     pub fn new(file: &str, text: String) -> Result<Self, Error> {
         let (bytes, whole) = (text.as_bytes(), 0..text.len());
-        let read = |span: Range<usize>, is_array| Piece::read(file, &text, span, is_array);
+        let tally = Tally::of_rows();
+        let read = |span: Range<usize>, is_array| Piece::read(file, &text, span, is_array, &tally);
         let mut is_array = text.trim_start().starts_with('[');
         let next_record = |_, near: usize| {
             memchr::memmem::find(&bytes[near..], b"\n{").map_or(bytes.len(), |at| near + at + 1)
@@ -109,11 +112,16 @@ impl Json {
 }
 
 impl Piece {
-    fn read(file: &str, text: &str, span: Range<usize>, is_array: bool) -> Result<Self, Error> {
+    fn read(
+        file: &str,
+        text: &str,
+        span: Range<usize>,
+        is_array: bool,
+        tally: &Tally,
+    ) -> Result<Self, Error> {
         let mut piece = Self::default();
-        let Err(fault) =
-            piece.add_records(&mut parser(&text.as_bytes()[span.clone()]), span.start, is_array)
-        else {
+        let mut json = parser(&text.as_bytes()[span.clone()]);
+        let Err(fault) = piece.add_records(&mut json, span.start, is_array, tally) else {
             return Ok(piece);
         };
         let record = is_array.then_some(piece.starts.len().max(1));
@@ -137,6 +145,7 @@ impl Piece {
         json: &mut Jiter,
         offset: usize,
         is_array: bool,
+        tally: &Tally,
     ) -> Result<(), Fault> {
         let mut path = String::new();
         let in_sequence = |json: &mut Jiter| json.peek().ok();
@@ -153,6 +162,7 @@ impl Piece {
             path.clear();
             self.next = 0;
             self.add_object(json, offset, &mut path, 0)?;
+            tally.after_row(self.starts.len());
             next = if is_array { json.array_step()? } else { in_sequence(json) };
         }
         Ok(json.finish()?)
@@ -195,7 +205,8 @@ impl Piece {
                 }
                 None => {
                     return Err(format!(
-                        "there are more than {MOST_COLUMNS} different keys; write one record for each score"
+                        "there are more than {MOST_COLUMNS} different keys; write one record for \
+                         each score"
                     ));
                 }
             };
@@ -217,7 +228,10 @@ impl Piece {
                 .is_some_and(|items| items.trim_start().starts_with('{'))
         };
         let mut lists = self.columns.values().map(|cells| cells.span(0)).filter(holds_objects);
-        lists.next().filter(|_| self.starts.len() == 1 && lists.next().is_none())
+        match (lists.next(), lists.next()) {
+            (Some(only), None) if self.starts.len() == 1 => Some(only),
+            _ => None,
+        }
     }
 }
 
@@ -231,6 +245,7 @@ impl Source for Json {
         let scan_piece = |piece: &Piece| {
             let mut batch = empty.clone();
             for (column, builder) in &mut batch {
+                control::checkpoint();
                 let cells = column.and_then(|column| piece.columns.get(&self.names[column]));
                 let cells = cells.unwrap_or(&absent);
                 builder.reserve(piece.starts.len());
@@ -239,10 +254,9 @@ impl Source for Json {
                         cells.spans.iter().map(|[start, end]| (end - start) as usize).sum(),
                     );
                 }
-                cells
-                    .by_row()
-                    .take(piece.starts.len())
-                    .for_each(|span| builder.push(&decode(&self.text.as_bytes()[span])));
+                for span in cells.by_row().take(piece.starts.len()) {
+                    builder.push(&decode(&self.text.as_bytes()[span]));
+                }
             }
             batch
         };

@@ -44,6 +44,7 @@ impl<R: Read> Stream<R> {
 
     /// Drops what is consumed, and reads at least as much again as is left.
     fn refill(&mut self) -> Result<(), Error> {
+        ai_core::control::checkpoint();
         self.lines += memchr::memchr_iter(b'\n', &self.buffer[..self.position]).count();
         self.bytes += self.position as u64;
         self.buffer.drain(..self.position);
@@ -117,10 +118,10 @@ impl<R: Read> Stream<R> {
                     if halves.is_empty() {
                         return Err(self.invalid(error.index, &error.error_type).caused_by(error));
                     }
-                    halves.into_iter().for_each(|at| {
-                        self.buffer[self.position + at..][..REPLACEMENT.len()]
-                            .copy_from_slice(REPLACEMENT.as_bytes())
-                    });
+                    for at in halves {
+                        let half = &mut self.buffer[self.position + at..][..REPLACEMENT.len()];
+                        half.copy_from_slice(REPLACEMENT.as_bytes());
+                    }
                 }
                 _ => self.refill()?,
             }
@@ -173,7 +174,9 @@ impl<R: Read> Stream<R> {
 
     /// Passes over a value, without holding the whole of a large one.
     pub fn skip(&mut self) -> Result<(), Error> {
-        self.skip_in_parts(3)
+        /// Deep enough to reach the samples of any log.
+        const LEVELS: usize = 3;
+        self.skip_in_parts(LEVELS)
     }
 
     fn skip_in_parts(&mut self, depth: usize) -> Result<(), Error> {
@@ -185,7 +188,10 @@ impl<R: Read> Stream<R> {
     }
 
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.peek()?.map_or(Ok(()), |_| Err(self.invalid(0, "more follows its end")))
+        match self.peek()? {
+            Some(_) => Err(self.invalid(0, "more follows its end")),
+            None => Ok(()),
+        }
     }
 }
 
@@ -201,7 +207,9 @@ fn pruned(
             let (mut members, prefix) = (Map::new(), path.len());
             let mut member = json.known_object()?;
             while let Some(key) = member {
-                path.extend((prefix > 0).then_some('.'));
+                if prefix > 0 {
+                    path.push('.');
+                }
                 let start = path.len();
                 path.push_str(key);
                 let kind = json.peek()?;

@@ -2,170 +2,128 @@
 
 use std::iter::repeat_n;
 
+use ai_core::control;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::Log;
+use super::{Log, Subject};
 use crate::memory::Memory;
 use crate::{Column, Error, Labels, Layout, Table};
 
 /// A digest of each item. It is not passed on.
 pub(super) const HASH: &str = "item hash";
 
-impl Log {
-    fn rows(&self) -> usize {
-        self.columns.get("case").map_or(0, |cases| cases.factor().len())
-    }
-
-    fn label(&self, column: &str, row: usize) -> &str {
-        self.columns.get(column).map_or("", |labels| labels.of_row(row))
-    }
-
-    fn relabel(&mut self, column: &str, label: impl Fn(&Self, usize) -> String) {
-        let labels = (0..self.rows()).map(|row| label(self, row)).collect();
-        self.columns.insert(column.to_owned(), labels);
-    }
-
-    fn emptiness(&self) -> Option<&'static str> {
-        match self.rows() {
-            0 => Some("has no samples"),
-            _ => self.scores.is_empty().then_some("has no score whose mean is a metric"),
-        }
-    }
-}
-
-/// The logs of a folder that have scores. A retry repeats the samples of the attempt before it, so
-/// only the last attempt is kept.
-pub(crate) fn usable(mut logs: Vec<Log>, notes: &mut Vec<String>) -> Vec<Log> {
-    // Names hold the time, so a later one without scores is a run that failed since.
-    let failed: Vec<(String, [String; 2])> = logs
-        .iter()
-        .filter(|log| log.emptiness().is_some())
-        .map(|log| (log.info.name.clone(), log.subject.clone()))
-        .collect();
-    for log in &mut logs {
-        let later =
-            failed.iter().find(|(name, subject)| *subject == log.subject && *name > log.info.name);
-        log.info.incomplete = log
-            .info
-            .incomplete
-            .take()
-            .or(later.map(|(name, _)| format!("A later run of it, {name}, has no scores.")));
-    }
-    logs.retain(|log| {
-        log.emptiness()
-            .map(|why| notes.push(format!("{} {why}, and was left out.", log.info.name)))
-            .is_none()
-    });
-    let mut latest: HashMap<String, (String, String)> = HashMap::default();
-    for (log, (task, began)) in logs.iter().filter_map(|log| Some((log, log.attempt.clone()?))) {
-        let known = latest.entry(task).or_default();
-        *known = std::mem::take(known).max((began, log.info.name.clone()));
-    }
-    logs.retain(|log| {
-        let last = log
-            .attempt
-            .as_ref()
-            .map(|(task, _)| &latest[task].1)
-            .filter(|&last| *last != log.info.name);
-        last.map(|last| {
-            notes.push(format!(
-                "{} is an earlier attempt or a copy of {last}, and was left out.",
-                log.info.name
-            ))
-        })
-        .is_none()
-    });
-    logs
-}
-
 /// Each log comes with the input that it goes by.
 pub(crate) fn assemble(logs: Vec<(Log, Option<String>)>) -> Result<Vec<Table>, Error> {
     let (mut logs, origins): (Vec<Log>, Vec<_>) = logs.into_iter().unzip();
-    if let Some((log, why)) = logs.iter().find_map(|log| Some((log, log.emptiness()?))) {
-        let detail: String =
-            log.info.incomplete.iter().chain(&log.notes).map(|note| format!(" {note}")).collect();
-        return Err(Error::file(
-            &log.info.name,
-            format!(
-                "this log {why}; run the eval again, with its samples logged and scored.{detail}"
-            ),
-        ));
+    for log in &logs {
+        refuse_if_empty(log)?;
     }
     part_namesakes(&mut logs);
     part_changed_items(&mut logs);
     number_runs(&mut logs, &origins);
-    let distinct = |column: &str| {
-        logs.iter()
-            .filter_map(|log| log.columns.get(column))
-            .flat_map(Labels::names)
-            .collect::<HashSet<_>>()
-            .len()
-    };
-    let [tasks, filters, runs, prompts] = ["task", "filter", "run", "prompt"].map(distinct);
-    let has_models = distinct("model") > 0;
-    let layout = Layout {
-        case: (tasks > 1).then_some("task").into_iter().chain(["case"]).map(String::from).collect(),
-        scores: logs
-            .iter()
-            .flat_map(|log| log.scores.clone())
-            .collect::<IndexSet<_>>()
-            .into_iter()
-            .collect(),
-        slices: (filters > 1).then(|| "filter".to_owned()).into_iter().collect(),
-        outcome: (distinct("confidence") > 0).then(|| "acc".to_owned()),
-    };
-    let table = |(mut log, origin): (Log, Option<String>)| {
-        for (column, count) in [("run", runs), ("prompt", prompts), (HASH, 0)] {
-            log.columns.retain(|name, _| name != column || count > 1);
+    let keys = Keys::of(&logs);
+    let layout = layout(&logs, &keys);
+    let mut tables = Vec::new();
+    for (mut log, origin) in logs.into_iter().zip(origins) {
+        keys.align(&mut log);
+        let (names, columns) =
+            log.columns.into_iter().map(|(name, labels)| (name, Column::Labels(labels))).unzip();
+        let source = Memory { file: log.info.name.clone(), names, columns };
+        let table = Table::new(log.info, source)?;
+        tables.push(table.with_layout(layout.clone()).with_notes(log.notes).with_origin(origin));
+    }
+    Ok(tables)
+}
+
+fn refuse_if_empty(log: &Log) -> Result<(), Error> {
+    let Some(why) = log.emptiness() else { return Ok(()) };
+    let detail: String =
+        log.info.incomplete.iter().chain(&log.notes).map(|note| format!(" {note}")).collect();
+    let problem =
+        format!("this log {why}; run the eval again, with its samples logged and scored.{detail}");
+    Err(Error::file(&log.info.name, problem))
+}
+
+/// Which of the columns that tell rows apart are needed, over all logs.
+struct Keys {
+    task: bool,
+    filter: bool,
+    run: bool,
+    prompt: bool,
+    model: bool,
+}
+
+impl Keys {
+    fn of(logs: &[Log]) -> Self {
+        let distinct = |column: &str| {
+            let columns = logs.iter().filter_map(|log| log.columns.get(column));
+            columns.flat_map(Labels::names).collect::<HashSet<_>>().len()
+        };
+        Self {
+            task: distinct("task") > 1,
+            filter: distinct("filter") > 1,
+            run: distinct("run") > 1,
+            prompt: distinct("prompt") > 1,
+            model: distinct("model") > 0,
         }
-        // A log that lacks a key of the others must not leave it empty.
-        for (column, needed) in [
-            ("task", tasks > 1),
-            ("filter", filters > 1),
-            ("prompt", prompts > 1),
-            ("model", has_models),
-        ] {
+    }
+
+    /// Drops the columns that say nothing. A log that lacks a key of the others must not leave it empty.
+    fn align(&self, log: &mut Log) {
+        for (column, needed) in [("run", self.run), ("prompt", self.prompt), (HASH, false)] {
+            if !needed {
+                log.columns.shift_remove(column);
+            }
+        }
+        let keys = [
+            ("task", self.task),
+            ("filter", self.filter),
+            ("prompt", self.prompt),
+            ("model", self.model),
+        ];
+        for (column, needed) in keys {
             if needed && !log.columns.contains_key(column) {
                 log.columns.insert(column.to_owned(), repeat_n("none", log.rows()).collect());
             }
         }
-        let (names, columns) =
-            log.columns.into_iter().map(|(name, labels)| (name, Column::Labels(labels))).unzip();
-        let source = Memory { file: log.info.name.clone(), names, columns };
-        Ok(Table::new(log.info, source)?
-            .with_layout(layout.clone())
-            .with_notes(log.notes)
-            .with_origin(origin))
-    };
-    logs.into_iter().zip(origins).map(table).collect()
+    }
+}
+
+fn layout(logs: &[Log], keys: &Keys) -> Layout {
+    let scores: IndexSet<&String> = logs.iter().flat_map(|log| &log.scores).collect();
+    Layout {
+        case: if keys.task { vec!["task".into(), "case".into()] } else { vec!["case".into()] },
+        scores: scores.into_iter().cloned().collect(),
+        slices: if keys.filter { vec!["filter".into()] } else { Vec::new() },
+        outcome: logs.iter().find_map(|log| log.outcome.clone()),
+    }
 }
 
 /// Logs that give one name to models with other settings, such as two checkpoints, are two models.
 fn part_namesakes(logs: &mut [Log]) {
-    let (mut of_model, mut of_task) = (
-        HashMap::<String, IndexSet<u32>>::default(),
-        HashMap::<[String; 2], IndexSet<u32>>::default(),
-    );
+    let mut of_model: HashMap<String, IndexSet<u32>> = HashMap::default();
+    let mut of_subject: HashMap<Subject, u32> = HashMap::default();
+    let mut shared = HashSet::default();
     for log in logs.iter() {
-        of_model.entry(log.label("model", 0).to_owned()).or_default().insert(log.settings);
-        of_task
-            .entry(["model", "task"].map(|column| log.label(column, 0).to_owned()))
-            .or_default()
-            .insert(log.settings);
+        let (model, task) = (log.label("model", 0).to_owned(), log.label("task", 0).to_owned());
+        of_model.entry(model.clone()).or_default().insert(log.settings);
+        let first =
+            of_subject.entry(Subject { task, model: model.clone() }).or_insert(log.settings);
+        if *first != log.settings {
+            shared.insert(model);
+        }
     }
-    let shared: HashSet<&String> = of_task
-        .iter()
-        .filter(|(_, settings)| settings.len() > 1)
-        .map(|([model, _], _)| model)
-        .collect();
     for log in logs {
-        let model = log.label("model", 0).to_owned();
-        if let Some(index) =
-            of_model[&model].get_index_of(&log.settings).filter(|_| shared.contains(&model))
+        let model = log.label("model", 0);
+        if shared.contains(model)
+            && let Some(index) = of_model[model].get_index_of(&log.settings)
         {
             let name = format!("{model} ({})", index + 1);
-            log.notes.push(format!("The model of {} is called `{name}`, since another log has that name with other settings.", log.info.name));
+            log.notes.push(format!(
+                "The model of {} is called `{name}`, since another log has that name with other settings.",
+                log.info.name
+            ));
             log.relabel("model", |_, _| name.clone());
         }
     }
@@ -175,6 +133,7 @@ fn part_namesakes(logs: &mut [Log]) {
 fn number_runs(logs: &mut [Log], origins: &[Option<String>]) {
     let mut earlier: HashMap<(String, Vec<String>), (usize, _)> = HashMap::default();
     for (log, origin) in logs.iter_mut().zip(origins) {
+        control::checkpoint();
         let models = log
             .columns
             .get("model")
@@ -190,7 +149,11 @@ fn number_runs(logs: &mut [Log], origins: &[Option<String>]) {
         *before += last;
         // Inputs that were named apart are told apart by the column of files.
         if std::mem::replace(previous, origin) == origin && offset > 0 {
-            log.notes.push(format!("{} has the model and the task of an earlier log, and counts as further runs. If it replaces that log, name only the one to keep.", log.info.name));
+            log.notes.push(format!(
+                "{} has the model and the task of an earlier log, and counts as further runs. \
+                 If it replaces that log, name only the one to keep.",
+                log.info.name
+            ));
         }
     }
 }
@@ -198,8 +161,11 @@ fn number_runs(logs: &mut [Log], origins: &[Option<String>]) {
 /// An id that stands for another item in a later log is another case.
 fn part_changed_items(logs: &mut [Log]) {
     let mut first: HashMap<(String, String), (String, Option<u32>)> = HashMap::default();
-    let several = logs.len() > 1;
-    for log in logs.iter_mut().filter(|log| several && log.columns.contains_key(HASH)) {
+    if logs.len() < 2 {
+        return;
+    }
+    for log in logs.iter_mut().filter(|log| log.columns.contains_key(HASH)) {
+        control::checkpoint();
         let has_changed = |row: usize| {
             let key = (log.label("task", row).to_owned(), log.label("case", row).to_owned());
             let (hash, variant) =
@@ -213,7 +179,11 @@ fn part_changed_items(logs: &mut [Log]) {
                 true => format!("{} #{}", log.label("case", row), log.label(HASH, row)),
                 false => log.label("case", row).to_owned(),
             });
-            log.notes.push(format!("In {count} rows of {}, the id is that of another item in an earlier log, so they count as other cases.", log.info.name));
+            log.notes.push(format!(
+                "In {count} rows of {}, the id is that of another item in an earlier log, \
+                 so they count as other cases.",
+                log.info.name
+            ));
         }
     }
 }

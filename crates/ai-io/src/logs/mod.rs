@@ -2,50 +2,78 @@
 //! configuration only a digest is kept.
 
 mod assemble;
-pub(crate) mod inspect;
-pub(crate) mod lm_eval;
+mod attempts;
+mod harness;
 mod names;
-mod promptfoo;
+mod readers;
 mod rows;
-
-use std::io::Read;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
-pub(crate) use self::assemble::{assemble, usable};
-use crate::json::stream::Stream;
-use crate::kind::Harness;
-use crate::{Error, FileInfo, Input, Labels, Reader};
+pub(crate) use self::assemble::assemble;
+pub(crate) use self::attempts::usable;
+pub(crate) use self::harness::{Claim, Harness, claimant, hidden_names};
+pub use self::readers::Format;
+use crate::{FileInfo, Labels};
 
 /// One log, before its runs are numbered among the others'.
 pub(crate) struct Log {
     info: FileInfo,
+    /// From [`rows::Rows`]. It must have `case`.
     columns: IndexMap<String, Labels>,
     /// The columns whose means are the harness's own metrics.
     scores: Vec<String>,
+    /// The score that its column `confidence` is about, if it has that column.
+    outcome: Option<String>,
     notes: Vec<String>,
-    /// Its task and its model.
-    subject: [String; 2],
-    /// What its retries share with it, and when it began.
-    attempt: Option<(String, String)>,
+    subject: Subject,
+    /// `None` if the harness has no retries.
+    attempt: Option<Attempt>,
     /// A digest of its model's settings.
     settings: u32,
     /// A digest of its task's arguments. Where those agree, an id means one item however it is worded.
     variant: Option<u32>,
 }
 
-pub(crate) fn read(
-    harness: Harness,
-    input: &Input,
-    source: impl Read,
-    reader: &Reader,
-) -> Result<Log, Error> {
-    let (stream, with_text) = (&mut Stream::new(&input.name, source), !reader.without_text);
-    match harness {
-        Harness::LmEval => lm_eval::read(input, stream, with_text),
-        Harness::Inspect => inspect::read_json(input, stream, with_text),
-        Harness::Promptfoo => promptfoo::read(input, stream, with_text),
+/// What a log is about, even if it has no rows.
+#[derive(PartialEq, Eq, Hash)]
+struct Subject {
+    task: String,
+    model: String,
+}
+
+/// One try at an eval.
+struct Attempt {
+    /// What its retries share with it.
+    eval: String,
+    /// As text that sorts in order of time.
+    began: String,
+}
+
+impl Log {
+    fn rows(&self) -> usize {
+        self.columns.get("case").map_or(0, |cases| cases.factor().len())
+    }
+
+    fn label(&self, column: &str, row: usize) -> &str {
+        self.columns.get(column).map_or("", |labels| labels.of_row(row))
+    }
+
+    fn relabel(&mut self, column: &str, label: impl Fn(&Self, usize) -> String) {
+        let labels = (0..self.rows()).map(|row| label(self, row)).collect();
+        self.columns.insert(column.to_owned(), labels);
+    }
+
+    /// Why it is of no use, if it is not.
+    fn emptiness(&self) -> Option<&'static str> {
+        if self.rows() == 0 {
+            Some("has no samples")
+        } else if self.scores.is_empty() {
+            Some("has no score whose mean is a metric")
+        } else {
+            None
+        }
     }
 }
 
@@ -59,8 +87,20 @@ fn cell(value: &Value) -> String {
     }
 }
 
+/// The items of an array. Any other value has none.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The members of an object. Any other value has none.
+fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
 /// A question with its choices below it, lettered from A.
-fn with_choices(question: String, choices: &Value) -> String {
-    let choices = choices.as_array().into_iter().flatten().zip('A'..);
-    choices.fold(question, |text, (choice, letter)| format!("{text}\n{letter}) {}", cell(choice)))
+fn with_choices(mut question: String, choices: &Value) -> String {
+    for (choice, letter) in items(choices).iter().zip('A'..) {
+        question += &format!("\n{letter}) {}", cell(choice));
+    }
+    question
 }

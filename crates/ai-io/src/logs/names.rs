@@ -13,10 +13,9 @@ pub(super) fn fingerprint(text: &str) -> u32 {
 
 /// The start of a text, with a digest of `whole` to tell it from others that start alike.
 pub(super) fn shortened(text: &str, whole: &str) -> String {
-    let words = Vec::from_iter(
-        text.split_whitespace().filter(|word| !word.contains("sk-")).take(LONGEST_NAME),
-    )
-    .join(" ");
+    // Many providers' keys start so.
+    let safe = text.split_whitespace().filter(|word| !word.contains("sk-"));
+    let words = Vec::from_iter(safe.take(LONGEST_NAME)).join(" ");
     format!("{words:.LONGEST_NAME$} #{:08x}", fingerprint(whole))
 }
 

@@ -1,9 +1,10 @@
 //! Collects a log's rows, whose columns come to light as it is read.
 
 use indexmap::IndexMap;
+use serde_json::Value;
 
-use crate::Labels;
 use crate::intern::Interner;
+use crate::{Labels, progress};
 
 /// The columns that the readers make. A metric with such a name gets another.
 const OWN: [&str; 11] = [
@@ -21,6 +22,8 @@ const OWN: [&str; 11] = [
 ];
 /// With more columns than this, further metadata is not kept.
 const MOST_METADATA: usize = 200;
+/// Nor is any text that is longer than this, in bytes.
+const LONGEST_METADATA: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Rows {
@@ -36,36 +39,43 @@ impl Rows {
             .get_index_of(column)
             .unwrap_or_else(|| self.columns.insert_full(column.to_owned(), Interner::default()).0);
         let cells = &mut self.columns[index];
-        (cells.codes.len()..self.len).for_each(|_| cells.push(b""));
+        pad(cells, self.len);
         if cells.codes.len() == self.len {
             cells.push(cell.as_bytes());
         }
     }
 
     /// Sets a cell that only serves to choose or split rows, so a long one is of no use.
-    pub fn set_metadata(&mut self, column: &str, value: &serde_json::Value) {
-        let is_short = !value.is_object()
-            && !value.is_array()
-            && value.as_str().is_none_or(|text| text.len() <= 200);
-        if is_short
-            && !super::names::is_secret(column)
-            && (self.columns.len() < MOST_METADATA || self.columns.contains_key(column))
-        {
-            self.set(
-                column,
-                &value.as_bool().map_or_else(|| super::cell(value), |holds| holds.to_string()),
-            );
+    pub fn set_metadata(&mut self, column: &str, value: &Value) {
+        let text = match value {
+            Value::Object(_) | Value::Array(_) => return,
+            Value::String(text) if text.len() > LONGEST_METADATA => return,
+            Value::Bool(holds) => holds.to_string(),
+            other => super::cell(other),
+        };
+        let has_room = self.columns.len() < MOST_METADATA || self.columns.contains_key(column);
+        if has_room && !super::names::is_secret(column) {
+            self.set(column, &text);
         }
     }
 
+    /// Sets a column `metadata.KEY` for each member of an object.
+    pub fn set_all_metadata(&mut self, metadata: &Value) {
+        for (key, value) in super::members(metadata) {
+            self.set_metadata(&format!("metadata.{key}"), value);
+        }
+    }
+
+    /// Moves on to the next row. It reports progress, so that no reader has to.
     pub fn end_row(&mut self) {
         self.len += 1;
+        progress::after_sample(self.len);
     }
 
     /// The columns that have any value.
     pub fn finish(self) -> IndexMap<String, Labels> {
         let finish = |(name, mut cells): (String, Interner)| {
-            (cells.codes.len()..self.len).for_each(|_| cells.push(b""));
+            pad(&mut cells, self.len);
             (name, Labels::merge(&[cells]))
         };
         self.columns
@@ -73,6 +83,13 @@ impl Rows {
             .map(finish)
             .filter(|(_, cells)| cells.names().any(|name| !name.is_empty()))
             .collect()
+    }
+}
+
+/// Leaves empty the rows that have not set a column.
+fn pad(cells: &mut Interner, rows: usize) {
+    while cells.codes.len() < rows {
+        cells.push(b"");
     }
 }
 
