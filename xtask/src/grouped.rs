@@ -79,10 +79,15 @@ impl Judges {
                     1.0 + graded(slope * quality - severity + bias + quirks[rater], self.cuts, rng);
                 if !rng.random_bool(self.missing) {
                     let labels = [case, rater, focal as usize, case / self.cluster_size];
-                    [&mut judged.case, &mut judged.rater, &mut judged.group, &mut judged.cluster]
-                        .into_iter()
-                        .zip(labels)
-                        .for_each(|(column, label)| column.push(label as u32));
+                    let columns = [
+                        &mut judged.case,
+                        &mut judged.rater,
+                        &mut judged.group,
+                        &mut judged.cluster,
+                    ];
+                    for (column, label) in columns.into_iter().zip(labels) {
+                        column.push(label as u32);
+                    }
                     judged.scores.push(score);
                     judged.quality.push(quality);
                 }

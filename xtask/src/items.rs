@@ -24,7 +24,13 @@ pub fn json_lines(items: usize, systems: usize, rng: &mut ChaCha8Rng) -> String 
             )
         };
         let scores: Map<String, Value> = abilities.iter().zip(0..).map(score).collect();
-        let record = json!({ "id": format!("q{item}"), "text": words.join(" "), "gold": format!("answer {item}"), "labels": { "topic": item % 12 }, "system_scores": scores });
+        let record = json!({
+            "id": format!("q{item}"),
+            "text": words.join(" "),
+            "gold": format!("answer {item}"),
+            "labels": { "topic": item % 12 },
+            "system_scores": scores,
+        });
         texts.push(words);
         format!("{record}\n")
     };

@@ -54,11 +54,9 @@ impl Judged {
                     } else {
                         self.bias + shared + self.noise * normal(rng)
                     };
-                    sample
-                        .levels
-                        .iter_mut()
-                        .zip([case, rater, cluster])
-                        .for_each(|(levels, level)| levels.push(level));
+                    for (levels, level) in sample.levels.iter_mut().zip([case, rater, cluster]) {
+                        levels.push(level);
+                    }
                     sample.scores.push(self.scale.score(quality + error));
                 }
             }

@@ -30,6 +30,8 @@ enum Task {
     Sweep(bench::sweep::Options),
     /// Measure the coverage of intervals by simulation
     Validate(validate::Options),
+    /// Write `docs/options.md` from the table of options
+    Options,
     /// Check the Python scripts with ruff and mypy
     LintScripts,
 }
@@ -45,6 +47,9 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Sweep(options) => bench::sweep::run(&options),
         Task::Validate(options) => validate::run(&options),
+        Task::Options => {
+            Ok(std::fs::write(outside::root().join("docs/options.md"), aieval::Opt::reference())?)
+        }
         Task::LintScripts => outside::lint_scripts(),
     }
 }

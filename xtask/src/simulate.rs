@@ -229,10 +229,9 @@ impl Recipe {
                     Gaps::Ragged => cell[2] >= 2 + cell[1] % (sizes[2] - 1),
                 };
                 if !absent {
-                    positions
-                        .iter_mut()
-                        .zip(&cell)
-                        .for_each(|(positions, &position)| positions.push(position as u32));
+                    for (positions, &position) in positions.iter_mut().zip(&cell) {
+                        positions.push(position as u32);
+                    }
                 }
             }
         }
@@ -256,10 +255,9 @@ impl Recipe {
                 crossed(&mut term.split(':'))
             };
             let effects: Vec<f64> = (0..level.levels()).map(|_| deviation * normal(rng)).collect();
-            latent
-                .iter_mut()
-                .zip(level.codes())
-                .for_each(|(value, &level)| *value += effects[level as usize]);
+            for (value, &level) in latent.iter_mut().zip(level.codes()) {
+                *value += effects[level as usize];
+            }
         }
         let labels = |&(name, _): &(&str, usize)| {
             let outers =
@@ -292,7 +290,9 @@ impl Sample {
     /// With an `rng`, the rows are shuffled.
     pub fn to_csv(&self, rng: Option<&mut ChaCha8Rng>) -> String {
         let mut rows: Vec<usize> = (0..self.scores.len()).collect();
-        rng.into_iter().for_each(|rng| rows.shuffle(rng));
+        if let Some(rng) = rng {
+            rows.shuffle(rng);
+        }
         let mut text = format!("{},score\n", self.names.join(","));
         for row in rows {
             for (name, levels) in self.names.iter().zip(&self.levels) {

@@ -56,9 +56,9 @@ pub(crate) fn is_impossible(mean: f64) -> bool {
     mean <= IMPOSSIBLE + ROUNDING
 }
 
-/// A number for a sentence. Eight digits are plenty, and adding zero turns -0 into 0.
-pub(crate) fn rounded(number: f64) -> f64 {
-    format!("{number:.7e}").parse().unwrap_or(number) + 0.0
+/// A number for a sentence. Adding zero turns -0 into 0.
+pub(crate) fn rounded(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number) + 0.0
 }
 
 impl Scores {
@@ -84,7 +84,7 @@ impl Scores {
         }
         let mut caveats = Vec::new();
         if rescaled {
-            let (least, most) = (rounded(least), rounded(most));
+            let (least, most) = (rounded(least, 8), rounded(most, 8));
             let message = format!(
                 "The scores run from {least} to {most}, which benchmark health takes as 0 and 1."
             );

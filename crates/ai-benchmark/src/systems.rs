@@ -108,6 +108,7 @@ pub(crate) fn discrimination(
         * (size / AMPLE_GAP).min(effect.value.map_or(f64::MAX, |effect| effect / AMPLE_EFFECT));
     let mut graded = Dimension::new(score);
     if score < ADEQUATE {
+        let size = size * scores.range;
         let chance = if proven { "" } else { ", which chance alone can give" };
         graded.warn(
             format!("The best and worst systems differ by only {size:.3}{chance}."),
@@ -187,7 +188,7 @@ pub(crate) fn statistical_power(
     let score = 1.0 - margin / USELESS_MARGIN;
     let (difference, share) = match benchmark.difference {
         Some(given) => (given, given / scores.range),
-        None => (rounded(difference::usual(scores.range)), difference::usual(1.0)),
+        None => (rounded(difference::usual(scores.range), 3), difference::usual(1.0)),
     };
     let needed = detectable
         .map(|detectable| (benchmark.ids.len() as f64 * (detectable / share).powi(2)).ceil());
@@ -200,7 +201,7 @@ pub(crate) fn statistical_power(
             ),
             _ => format!("Add items: {} would halve the margin.", (4 * items).max(FEWEST_ITEMS)),
         };
-        let (name, _) = benchmark.systems[best];
+        let ((name, _), margin) = (benchmark.systems[best], margin * scores.range);
         graded.warn(
             format!("With {items} items, the mean of `{name}` is known to within {margin:.3}."),
             fix,

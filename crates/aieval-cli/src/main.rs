@@ -1,7 +1,7 @@
 //! The `aieval` command: arguments in, a report and an exit status out.
 
 mod arguments;
-mod options;
+mod files;
 mod output;
 mod progress;
 
@@ -9,128 +9,103 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use aieval::benchmark::Verdict;
-use aieval::io::Input;
-use aieval::report::{Section, printable};
-use aieval::{Command, Demo};
-use anyhow::{Context, Result, ensure};
+use aieval::report::printable;
+use aieval::{Check, Command, Control, Demo, Outcome, Spec};
+use anyhow::{Context, Result};
 use clap::ArgMatches;
 
-use crate::output::{Destination, Gates};
+use crate::output::Destination;
 use crate::progress::Spinner;
 
 /// It reuses pages that the system allocator hands back and faults in again.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
-const INCONCLUSIVE: u8 = 3;
 
 fn main() -> ExitCode {
-    // A decoder that panics on a damaged file is reported as that file's fault.
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if !aieval::io::is_decoding() {
-            report_panic(panic)
-        }
-    }));
-    match arguments::parse().and_then(|matches| execute(&matches)) {
-        Ok(Gates { failures, verdict }) => {
-            for failure in &failures {
-                let _ = writeln!(std::io::stderr(), "gate failed: {}", printable(failure));
+    match execute(&arguments::command_line().get_matches()) {
+        Ok(check) => {
+            for failure in &check.failures {
+                complain("gate failed", failure);
             }
-            ExitCode::from(match verdict {
-                _ if !failures.is_empty() => FAILED,
-                Some(Verdict::Fail) => FAILED,
-                Some(Verdict::Inconclusive) => INCONCLUSIVE,
-                _ => 0,
-            })
+            ExitCode::from(check.exit_status())
         }
         Err(error) => {
-            // There is nowhere left to report a closed standard error.
-            let _ = writeln!(std::io::stderr(), "error: {}", printable(&format!("{error:#}")));
+            // The library's messages already hold their causes.
+            let is_whole = error.is::<aieval::Error>();
+            complain("error", &if is_whole { error.to_string() } else { format!("{error:#}") });
             ExitCode::from(BAD_INPUT)
         }
     }
 }
 
-fn execute(matches: &ArgMatches) -> Result<Gates> {
-    let (name, matches) = matches.subcommand().context("name a command")?;
-    if let Ok(Some(&shell)) = matches.try_get_one::<clap_complete::Shell>("SHELL") {
-        let mut script = Vec::new();
-        clap_complete::generate(shell, &mut arguments::command_line(), "aieval", &mut script);
-        return output::print(&script).map(|()| Gates::default());
-    }
-    if let Some(&threads) = matches.get_one::<u16>("threads") {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
-    }
-    match Command::ALL.into_iter().find(|command| command.name() == name) {
-        Some(command) => analyse(command, matches),
-        None if name == Command::Dashboard.name() => {
-            let outcome = aieval::dashboard(&arguments::spec(matches)?)?;
-            Destination::new(matches, &[])?.write(&outcome, || outcome.document())
+fn complain(kind: &str, message: &str) {
+    // There is nowhere left to report a closed standard error.
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", printable(message));
+}
+
+fn execute(matches: &ArgMatches) -> Result<Check> {
+    match matches.subcommand().context("name a command")? {
+        (arguments::COMPLETIONS, matches) => completions(matches),
+        (arguments::DEMO, matches) => demo(matches),
+        (name, matches) => {
+            analyse(Command::named(name).context("there is no such command")?, matches)
         }
-        None => demo(matches),
     }
 }
 
-fn analyse(command: Command, matches: &ArgMatches) -> Result<Gates> {
-    let paths: Vec<&PathBuf> = matches.get_many("FILE").into_iter().flatten().collect();
-    ensure!(!paths.is_empty(), "name a file to read, or list some under `files` in the settings");
-    let named = |option| {
-        matches
-            .try_get_many::<String>(option)
-            .ok()
-            .flatten()
-            .into_iter()
-            .flatten()
-            .map(PathBuf::from)
-    };
-    let others: Vec<PathBuf> = named("conditioner")
-        .chain(named("sources"))
-        .chain(matches.get_one("config").cloned())
-        .collect();
-    let destination =
-        Destination::new(matches, &paths.iter().copied().chain(&others).collect::<Vec<_>>())?;
-    let mut spec = arguments::spec(matches)?;
-    let spinner = Spinner::start();
-    spec.progress = spinner.progress();
-    let files = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
-    let outcome = aieval::run_files(command, files, &spec)?;
-    drop(spinner);
-    destination.write(&outcome, || outcome.document())
+fn completions(matches: &ArgMatches) -> Result<Check> {
+    let shell: clap_complete::Shell = *matches.get_one("SHELL").context("name a shell")?;
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut arguments::command_line(), "aieval", &mut script);
+    output::print(&script)?;
+    Ok(Check::default())
 }
 
-fn read(path: &Path) -> Result<Input> {
-    Ok(if path == Path::new("-") {
-        Input::stream("standard input", std::io::stdin().lock())?
-    } else {
-        Input::path(path)
-    })
+fn analyse(command: Command, matches: &ArgMatches) -> Result<Check> {
+    let spec = arguments::configured_spec(command, matches)?;
+    let mut inputs: Vec<&Path> = spec.paths_read().collect();
+    inputs.extend(arguments::config_file(matches).map(PathBuf::as_path));
+    let destination = Destination::new(&spec.output, &inputs)?;
+    report(spec, &destination, |spec| aieval::run_files(command, spec.inputs()?, &spec))
 }
 
-fn demo(matches: &ArgMatches) -> Result<Gates> {
+fn demo(matches: &ArgMatches) -> Result<Check> {
     let chosen = matches.get_one::<String>("NAME");
-    let demo = Demo::ALL
-        .into_iter()
-        .find(|demo| chosen.is_none_or(|name| name == demo.name))
-        .context("there is no such demo")?;
-    let destination = Destination::new(matches, &[])?;
-    let mut about = demo.about.to_owned();
+    let demo = Demo::ALL.iter().find(|demo| chosen.is_none_or(|name| name == demo.name));
+    let (demo, spec) =
+        (demo.context("there is no such demo")?, arguments::spec(&Demo::settings(), matches)?);
+    let mut destination = Destination::new(&spec.output, &[])?;
+    destination.preface = demo.about.to_owned();
     if let Some(folder) = matches.get_one::<PathBuf>("write") {
-        output::write_new_files(folder, demo.files)?;
+        files::write_new(folder, demo.files)?;
         let options: String =
             demo.options.iter().map(|(option, value)| format!(" --{option} {value}")).collect();
-        about += &format!(
+        let table = folder.join(demo.files[0].0);
+        destination.preface += &format!(
             " It is saved; audit it again with `aieval audit {}{options}`.",
-            folder.join(demo.files[0].0).display()
+            table.display()
         );
     }
-    let outcome = demo.audit(arguments::spec(matches)?)?;
-    destination.write(&outcome, || {
-        let mut document = outcome.document();
-        document.sections.insert(0, Section::new("").paragraph(about));
-        document
-    })
+    report(spec, &destination, |spec| demo.audit(spec))
+}
+
+/// Finds the outcome and writes it, both on the threads that were asked for.
+fn report(
+    mut spec: Spec,
+    destination: &Destination,
+    find: impl FnOnce(Spec) -> Result<Outcome, aieval::Error> + Send,
+) -> Result<Check> {
+    let spinner = Spinner::start();
+    let mut control = spinner.following(Control::new());
+    if let Some(threads) = spec.threads.take() {
+        control = control.threads(threads);
+    }
+    let work = || {
+        let outcome = find(spec)?;
+        drop(spinner);
+        destination.write(&outcome)
+    };
+    control.run(work).map_err(aieval::Error::from)?
 }

@@ -1,7 +1,7 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use aieval::Progress;
+use aieval::Control;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// Work that ends sooner than this shows nothing.
@@ -31,14 +31,19 @@ impl Spinner {
         Self(bar)
     }
 
-    pub fn progress(&self) -> Progress {
-        let Some(bar) = self.0.clone() else { return Progress::default() };
-        Progress::new(move |step| bar.set_message(format!("{}: step {}", step.task, step.done + 1)))
+    /// The handle, with its steps shown here.
+    pub fn following(&self, control: Control) -> Control {
+        let Some(bar) = self.0.clone() else { return control };
+        control.on_progress(move |step| {
+            bar.set_message(format!("{}: step {}", step.task, step.done + 1))
+        })
     }
 }
 
 impl Drop for Spinner {
     fn drop(&mut self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = &self.0 {
+            bar.finish_and_clear();
+        }
     }
 }

@@ -100,7 +100,8 @@ fn a_regression_gate_has_three_exit_statuses() {
 fn a_settings_file_gives_way_to_the_command_line() {
     let folder = with_panel();
     fs::create_dir(folder.path().join("evals")).unwrap();
-    let settings = "files = '../panel.csv'\nlevel = 'nominal'\nbins = 5\nformat = 'json'\n[reliability]\nrequire = 'alpha>0.5'\n[gstudy]\nbins = 5";
+    let settings = "files = '../panel.csv'\nlevel = 'nominal'\nbins = 5\nformat = 'json'\n\
+                    [reliability]\nrequire = 'alpha>0.5'\n[gstudy]\nbins = 5";
     fs::write(folder.path().join("evals/aieval.toml"), settings).unwrap();
     let run = |arguments: &str| {
         aieval(folder.path(), &format!("{arguments} --config evals/aieval.toml")).assert()
@@ -164,9 +165,9 @@ fn the_commands_in_the_manual_work() {
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
         let folder = tempdir().unwrap();
         for demo in aieval::Demo::ALL {
-            demo.files
-                .iter()
-                .for_each(|(name, content)| fs::write(folder.path().join(name), content).unwrap());
+            for (name, content) in demo.files {
+                fs::write(folder.path().join(name), content).unwrap();
+            }
         }
         let text = fs::read_to_string(&page).unwrap();
         let blocks = text.split("```sh").skip(1).filter_map(|rest| rest.split("```").next());

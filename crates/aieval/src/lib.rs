@@ -1,7 +1,7 @@
 //! Audits an AI evaluation as a measuring instrument.
 //!
 //! A [`Spec`] and a [`Table`](io::Table) give an [`Outcome`], which is JSON for programs and a
-//! report for people. The `aieval` binary is a thin layer over [`run`].
+//! report for people. The `aieval` binary is a thin layer over [`run_files`].
 //!
 //! ```
 //! use aieval::prelude::*;
@@ -11,6 +11,7 @@
 //! spec.set("level", "interval")?;
 //! let table = spec.reader().parse(TextFile::from_bytes("ratings.csv", csv)?)?;
 //! let outcome = run(Command::Reliability, &table, &spec)?;
+//! assert_eq!(outcome.assessment.verdict, aieval::Verdict::Caution);
 //! assert!(outcome.document().to_text(100).contains("Krippendorff's alpha"));
 //! # Ok::<(), aieval::Error>(())
 //! ```
@@ -21,7 +22,7 @@
 pub use ai_benchmark as benchmark;
 #[cfg(feature = "calibration")]
 pub use ai_calibration as calibration;
-pub use ai_core::{Caveat, Confidence, Estimate, Factor, Inference, Progress};
+pub use ai_core::{Caveat, Confidence, Control, Estimate, Factor, Inference, control};
 #[cfg(feature = "dif")]
 pub use ai_dif as dif;
 #[cfg(feature = "gtheory")]
@@ -36,9 +37,37 @@ pub use ai_report as report;
 pub use ai_robust as robust;
 
 #[cfg(feature = "audit")]
-mod audit;
+mod analyses;
 #[cfg(feature = "audit")]
-pub use audit::*;
+mod data;
+#[cfg(feature = "audit")]
+mod demo;
+#[cfg(feature = "audit")]
+mod engine;
+#[cfg(feature = "audit")]
+mod error;
+#[cfg(feature = "audit")]
+mod gate;
+#[cfg(feature = "audit")]
+mod outcome;
+#[cfg(feature = "audit")]
+mod present;
+#[cfg(feature = "audit")]
+mod spec;
+#[cfg(all(feature = "audit", test))]
+mod testing;
+
+#[cfg(feature = "audit")]
+pub use self::{
+    analyses::exports::*,
+    analyses::{Analysis, Command},
+    demo::Demo,
+    engine::{run, run_files},
+    error::{Error, ErrorKind},
+    gate::{Check, Gate},
+    outcome::*,
+    spec::*,
+};
 
 /// The names that most programs need.
 pub mod prelude {

@@ -21,7 +21,9 @@ fn the_demos_show_the_contrast_in_any_order_of_rows() {
 
 #[test]
 fn an_object_of_scores_serves_every_command() {
-    let text = "{\"id\":1,\"system_scores\":{\"a\":1,\"b.5\":0}}\n{\"id\":2,\"system_scores\":{\"a\":1,\"b.5\":1}}\n{\"id\":3,\"system_scores\":{\"a\":0,\"b.5\":0}}";
+    let text = r#"{"id":1,"system_scores":{"a":1,"b.5":0}}
+{"id":2,"system_scores":{"a":1,"b.5":1}}
+{"id":3,"system_scores":{"a":0,"b.5":0}}"#;
     let long = "id,model,score\n1,a,1\n1,b.5,0\n2,a,1\n2,b.5,1\n3,a,0\n3,b.5,0";
     for command in [Command::Health, Command::GStudy] {
         assert_eq!(report(command, text, &[])["results"], report(command, long, &[])["results"]);

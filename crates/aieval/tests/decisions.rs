@@ -12,7 +12,9 @@ fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
 
 fn on_files(command: Command, files: [(&str, String); 2], options: &[(&str, &str)]) -> Outcome {
     let mut spec = Spec::default();
-    options.iter().for_each(|(option, value)| spec.set(option, value).unwrap());
+    for (option, value) in options {
+        spec.set(option, value).unwrap();
+    }
     run_files(
         command,
         files.map(|(name, text)| TextFile::from_bytes(name, text).unwrap()).to_vec(),

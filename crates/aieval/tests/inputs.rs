@@ -89,10 +89,7 @@ fn the_first_version_of_the_settings_file_opens() {
         spec.plan.sizes,
         [("judge".to_owned(), vec![1, 2, 3]), ("run".to_owned(), vec![2, 4])]
     );
-    assert_eq!(
-        config.options(Command::Audit)["files"].0[0].replace('\\', "/"),
-        "evals/ratings.csv"
-    );
+    assert_eq!(spec.files, [std::path::Path::new("evals/ratings.csv")]);
 }
 
 #[test]

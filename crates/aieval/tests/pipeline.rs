@@ -363,19 +363,34 @@ fn a_saved_audit_plans_for_whichever_object_is_not_being_sized() {
     }
 }
 
+fn any_row() -> impl Strategy<Value = String> {
+    let score = prop::sample::select(vec!["", "0", "1", "1", "2.5", "-3", "1e90"]);
+    ([0..5u8, 0..3u8, 0..3u8], score)
+        .prop_map(|([case, rater, model], score)| format!("{case},{rater},{model},{score}\n"))
+}
+
+fn audit_of(rows: &[String]) -> Result<Outcome, aieval::Error> {
+    let table = format!("case,rater,model,score\n{}", rows.concat());
+    attempt(Command::Audit, &table, &[("duplicates", "mean")])
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn any_table_gives_an_error_or_a_report_that_ignores_row_order(
-        rows in prop::collection::vec(([0..5u8, 0..3u8, 0..3u8], prop::sample::select(vec!["", "0", "1", "1", "2.5", "-3", "1e90"])), 0..40),
+        mut rows in prop::collection::vec(any_row(), 0..40),
     ) {
-        let lines: Vec<String> = rows.iter().map(|([case, rater, model], score)| format!("{case},{rater},{model},{score}\n")).collect();
-        let audit = |lines: Vec<&str>| attempt(Command::Audit, &format!("case,rater,model,score\n{}", lines.concat()), &[("duplicates", "mean")]);
-        if let Ok(outcome) = audit(lines.iter().map(String::as_str).collect()) {
+        if let Ok(outcome) = audit_of(&rows) {
             let text = outcome.document().to_text(100);
             prop_assert!(!text.contains("NaN") && !text.contains("inf "), "{text}");
-            prop_assert_eq!(outcome.to_json(), audit(lines.iter().rev().map(String::as_str).collect()).unwrap().to_json());
+            rows.reverse();
+            prop_assert_eq!(outcome.to_json(), audit_of(&rows).unwrap().to_json());
         }
     }
 }

@@ -46,10 +46,9 @@ fn document(command: Command, names: [&str; 3]) -> Result<Document, Error> {
 
 #[test]
 fn the_text_of_each_command_is_as_reviewed() {
-    for command in Command::ALL
-        .into_iter()
-        .filter(|command| ![Command::Audit, Command::ScoringBias].contains(command))
-    {
+    // `pinned.rs` has the commands that this table does not suit.
+    let others = [Command::Audit, Command::ScoringBias, Command::Dashboard];
+    for &command in Command::ALL.iter().filter(|command| !others.contains(command)) {
         insta::assert_snapshot!(
             command.name(),
             document(command, ["ana", "ben", "cho"]).unwrap().to_text(100)

@@ -46,35 +46,17 @@ const GLMM_TMB: &[Peer] = &[Peer::Mixed("glmmTMB")];
 const READING: &[Peer] = &[Peer::Python("polars_read")];
 
 pub fn all() -> Vec<Workload> {
-    use aieval::Command::{Calibration, Compare, Dif, Fairness, GStudy, Health, Reliability};
+    variance_components().into_iter().chain(other_commands()).collect()
+}
+
+fn variance_components() -> Vec<Workload> {
     let study = |name, recipe, interactions, peers, target| Workload {
         name,
         input: Input::Simulated(recipe),
-        command: GStudy,
+        command: aieval::Command::GStudy,
         options: vec![("interactions", interactions)],
         peers,
         target,
-    };
-    let agreement = |name, input, peers, target| Workload {
-        name,
-        input,
-        command: Reliability,
-        options: Vec::new(),
-        peers,
-        target,
-    };
-    let classifier = Classifier { rows: 1_000_000, sharpness: 1.4, ..Classifier::default() };
-    let predictions = |command, peers, target| Workload {
-        command,
-        ..agreement("predictions-1m", Input::Predictions(classifier), peers, Some(target))
-    };
-    let leaderboard = |name, models, cases, peers, target| {
-        let recipe = Recipe::new(&[("case", cases), ("model", models)], 1.0)
-            .effects(&[("case", 1.0), ("model", 0.4)]);
-        Workload {
-            command: Compare,
-            ..agreement(name, Input::Simulated(recipe.scale(Scale::Binary)), peers, Some(target))
-        }
     };
     let gaps = |sizes| Recipe::eval(sizes).missing(0.1);
     let crowd = |cases, raters| Recipe::panel(cases, raters).gaps(Gaps::Sparse(5));
@@ -104,6 +86,33 @@ pub fn all() -> Vec<Workload> {
         ),
         study("200-models-2.7m", many_models.missing(0.1), "all", &[], None),
         study("5000-raters-100k", crowd(20_000, 5000), "all", LME4, None),
+    ]
+}
+
+fn other_commands() -> Vec<Workload> {
+    use aieval::Command::{Calibration, Compare, Dif, Fairness, Health, Reliability};
+    let agreement = |name, input, peers, target| Workload {
+        name,
+        input,
+        command: Reliability,
+        options: Vec::new(),
+        peers,
+        target,
+    };
+    let classifier = Classifier { rows: 1_000_000, sharpness: 1.4, ..Classifier::default() };
+    let predictions = |command, peers, target| Workload {
+        command,
+        ..agreement("predictions-1m", Input::Predictions(classifier), peers, Some(target))
+    };
+    let leaderboard = |name, models, cases, peers, target| {
+        let recipe = Recipe::new(&[("case", cases), ("model", models)], 1.0)
+            .effects(&[("case", 1.0), ("model", 0.4)]);
+        Workload {
+            command: Compare,
+            ..agreement(name, Input::Simulated(recipe.scale(Scale::Binary)), peers, Some(target))
+        }
+    };
+    vec![
         agreement("summeval", Input::SummEval, &[Peer::Python("metajudge_alpha")], Some(30.0)),
         agreement(
             "panel-1m",

@@ -79,12 +79,14 @@ fn flags(
             .collect()
     };
     let ratings: Vec<Vec<f64>> = (0..outside).map(&mut rating).collect();
-    let panel =
-        Panel::new(&case, &group, &judged.scores).raters(&rater).clusters(&cluster).reference(0);
+    let mut panel =
+        Panel::new(&case, &group, &judged.scores).raters(&rater).clusters(&cluster).reference("0");
+    for rating in &ratings {
+        panel = panel.conditioner(rating);
+    }
     // No flag rests on the bootstrap, so the fewest resamples do.
     let inference = Inference::new(inference.confidence().level(), 100, inference.seed())?;
-    let found =
-        dif(&ratings.iter().fold(panel, |panel, rating| panel.conditioner(rating)), &inference)?;
+    let found = dif(&panel, &inference)?;
     Ok((found.flagged, found.contrasts[0].screen.total.p < 0.05))
 }
 
@@ -131,17 +133,10 @@ pub(super) fn responses() -> Vec<Scenario> {
 fn verdict(exam: &Exam, rng: &mut ChaCha8Rng) -> Result<Option<bool>> {
     let answered = exam.sample(rng);
     let (person, item) = (Factor::from_codes(answered.person), Factor::from_codes(answered.item));
-    let responses = Responses {
-        person: &person,
-        item: &item,
-        item_names: &[],
-        focal: &answered.focal,
-        cluster: &person,
-        human: &answered.human,
-        machine: &answered.machine,
-    };
+    let responses =
+        Responses::new(&person, &item, &answered.focal, &answered.human, &answered.machine);
     match scoring_bias_from_responses(responses, &ScoringOptions::default()) {
         Err(Error::TooLittleData(_)) => Ok(None),
-        found => Ok(Some(found?.0.flagged)),
+        found => Ok(Some(found?.flagged)),
     }
 }

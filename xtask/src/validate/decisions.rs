@@ -1,13 +1,11 @@
-//! False winners, wrong gates and the coverage of `compare` and `judge`.
+//! False winners, wrong gates and the coverage of `compare`.
 
+use aieval::Inference;
 use aieval::benchmark::{Comparison, Trials, Verdict, compare};
-use aieval::reliability::{Level, Panel, Ratings};
-use aieval::{Factor, Inference};
 use anyhow::Result;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Bounds, Scenario, Trial};
-use crate::judged::{IS_HUMAN, Judged};
 use crate::simulate::{Gaps, Recipe, Sample, Scale};
 
 /// Every recipe has equal models.
@@ -60,13 +58,12 @@ fn compared(sample: &Sample, inference: &Inference) -> Result<Comparison> {
     let named =
         |name| sample.names.iter().position(|known| *known == name).map(|index| &factors[index]);
     let model = named("model").unwrap_or(&factors[1]);
-    let names: Vec<String> = (0..model.levels()).map(|level| level.to_string()).collect();
-    let mut trials = Trials::new(&names, model, &factors[0], &sample.scores).baseline(0, 0.0);
-    trials = named("cluster").into_iter().fold(trials, Trials::clusters);
-    trials = named("prompt")
-        .or(named("rater"))
-        .into_iter()
-        .fold(trials, |trials, levels| trials.facet("facet", levels));
+    let mut trials = Trials::new(model, &factors[0], &sample.scores)
+        .baseline("0", 0.0)
+        .clusters(named("cluster"));
+    if let Some(levels) = named("prompt").or(named("rater")) {
+        trials = trials.facet("facet", levels);
+    }
     Ok(compare(&trials, inference)?)
 }
 
@@ -101,77 +98,4 @@ fn equal_models(
         trials.push(Trial::new("Power", Bounds::EXEMPT, winner));
     }
     Ok(trials)
-}
-
-pub(super) fn judges() -> Vec<Scenario> {
-    let usual = Judged::default();
-    let single = Judged { clusters: 400, cluster_size: 1, labelled: 30, ..usual };
-    let panels = [
-        ("20 of 100 clusters labelled", usual),
-        ("8 of 100 clusters labelled", Judged { labelled: 8, ..usual }),
-        ("20 of 100 clusters labelled, 0 or 1", Judged { scale: Scale::Binary, ..usual }),
-        ("30 of 400 cases labelled", single),
-        ("30 of 400 cases labelled, 0 or 1", Judged { scale: Scale::Binary, noise: 0.2, ..single }),
-    ];
-    let scenario = |(name, panel): (&str, Judged)| {
-        let population = Judged { clusters: 200_000, cluster_size: 1, labelled: 200_000, ..panel }
-            .sample(&mut ai_core::random::stream(8, 0));
-        let mean_of = |human: bool| {
-            let scores = population
-                .scores
-                .iter()
-                .zip(&population.levels[1])
-                .filter(|(_, rater)| IS_HUMAN[**rater as usize] == human);
-            ai_core::summary::mean(&Vec::from_iter(scores.map(|(score, _)| *score)))
-        };
-        let (truth, bias) = (mean_of(true), mean_of(false) - mean_of(true));
-        let simulate = move |rng: &mut ChaCha8Rng, inference: &Inference| {
-            let inference = &Inference::new(inference.confidence().level(), 100, 0)?;
-            let mut examine = |panel: Judged| -> Result<_> {
-                let sample = panel.sample(rng);
-                let [case, rater, cluster] =
-                    [0, 1, 2].map(|index| Factor::from_codes(sample.levels[index].clone()));
-                let ratings = Ratings::clustered(&case, &rater, &sample.scores, &cluster)?;
-                Ok(aieval::reliability::judges(
-                    &Panel::new(&ratings, &IS_HUMAN, Level::Interval),
-                    inference,
-                )?
-                .judges
-                .remove(0))
-            };
-            let (judge, guesser) = (examine(panel)?, examine(Judged { noise: 50.0, ..panel })?);
-            let close = examine(Judged { noise: 0.2, bias: 0.0, ..panel })?;
-            let power = Trial::new(
-                "A close judge is cleared",
-                Bounds::EXEMPT,
-                close.can_replace == Some(true),
-            );
-            let powered = judge.by_model[0]
-                .powered
-                .iter()
-                .map(|powered| ("Powered mean", &powered.mean, truth));
-            let covered =
-                powered.chain([("Bias", &judge.bias, bias)]).filter_map(|(name, found, truth)| {
-                    Trial::covers(
-                        name,
-                        name,
-                        if name == "Bias" { Bounds::RESAMPLED } else { Bounds::CONSERVATIVE },
-                        found,
-                        truth,
-                    )
-                });
-            Ok(covered
-                .chain([
-                    power,
-                    Trial::new(
-                        "A guesser is cleared",
-                        Bounds::FALSE_ALARMS,
-                        guesser.can_replace == Some(true),
-                    ),
-                ])
-                .collect())
-        };
-        Scenario { name: name.into(), simulate: Box::new(simulate) }
-    };
-    panels.map(scenario).into()
 }

@@ -144,8 +144,8 @@ fn trials(recipe: &Recipe, rng: &mut ChaCha8Rng, inference: &Inference) -> Resul
     Ok(trials)
 }
 
-/// The true G, Phi and absolute error variance, given the weight that some facets' effects have in one object's mean and
-/// the part of it that two objects share.
+/// The true G, Phi and absolute error variance, given the weight that some facets' effects have in
+/// one object's mean and the part of it that two objects share.
 fn truth(recipe: &Recipe, weights: impl Fn(&[&str]) -> (f64, f64)) -> (f64, f64, f64) {
     let names: Vec<&str> = recipe.factors.iter().map(|(name, _)| *name).collect();
     let (mut relative, mut absolute) = (0.0, 0.0);
@@ -174,11 +174,13 @@ fn weights_as_sampled(sample: &Sample, facets: &[&str]) -> (f64, f64) {
     let (mut own, mut totals) = (0.0, vec![0.0; level.levels()]);
     for rows in factors[0].groups().iter() {
         let mut weights = vec![0.0; level.levels()];
-        rows.iter().for_each(|&row| {
-            weights[level.codes()[row as usize] as usize] += 1.0 / rows.len() as f64
-        });
+        for &row in rows {
+            weights[level.codes()[row as usize] as usize] += 1.0 / rows.len() as f64;
+        }
         own += weights.iter().map(|weight| weight * weight).sum::<f64>();
-        totals.iter_mut().zip(weights).for_each(|(total, weight)| *total += weight);
+        for (total, weight) in totals.iter_mut().zip(weights) {
+            *total += weight;
+        }
     }
     let objects = factors[0].levels() as f64;
     (

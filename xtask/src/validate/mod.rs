@@ -3,6 +3,7 @@
 mod bias;
 mod decisions;
 mod gtheory;
+mod judges;
 mod outcomes;
 mod reliability;
 mod sweep;
@@ -14,6 +15,10 @@ use ai_core::{Estimate, Inference};
 use anyhow::{Result, ensure};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
+
+/// A run of fewer draws may miss its bounds by this many of its own standard errors.
+const FULL_RUN: u64 = 1000;
+const SLACK_OF_A_SHORT_RUN: f64 = 3.0;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -56,7 +61,8 @@ impl Trial {
         Self { family, name: family.into(), bounds, hit }
     }
 
-    /// An undefined estimate makes no claim, and gives no trial.
+    /// An undefined estimate makes no claim, and gives no trial. A value without an interval is a
+    /// miss, or losing the interval would pass for coverage.
     pub fn covers(
         family: &'static str,
         name: &str,
@@ -64,7 +70,8 @@ impl Trial {
         estimate: &Estimate,
         truth: f64,
     ) -> Option<Self> {
-        let hit = estimate.lower.is_none_or(|lower| lower <= truth)
+        let hit = estimate.lower.or(estimate.upper).is_some()
+            && estimate.lower.is_none_or(|lower| lower <= truth)
             && estimate.upper.is_none_or(|upper| truth <= upper);
         estimate.value.map(|_| Self { family, name: name.to_owned(), bounds, hit })
     }
@@ -108,46 +115,43 @@ pub fn run(options: &Options) -> Result<()> {
         ("Scoring bias", bias::responses()),
         ("Outcomes", outcomes::scenarios()),
         ("Comparing models", decisions::models()),
-        ("Judges", decisions::judges()),
+        ("Judges", judges::scenarios()),
         ("Every interval", sweep::scenarios()),
     ] {
         let mut rows = Vec::new();
         for scenario in
             scenarios.iter().filter(|scenario| crate::is_chosen(&scenario.name, &options.names))
         {
-            let mut families = Ranges::new();
-            for ((family, name), (Bounds(least, most), hits, trials)) in
-                tally(scenario, options.draws)?
-            {
-                // An interval that a scenario hardly ever gives has no rate to speak of.
-                if trials < options.draws as f64 / 4.0 {
-                    continue;
-                }
-                let rate = hits / trials;
-                let range = families.entry(family).or_insert((rate, rate));
-                *range = (range.0.min(rate), range.1.max(rate));
-                // A short run gets the slack that its own sampling error calls for.
-                let slack = |bound: f64| {
-                    if options.draws < 1000 {
-                        3.0 * (bound * (1.0 - bound) / trials).sqrt()
-                    } else {
-                        0.0
-                    }
-                };
-                let line = format!("{}: {name}: {:.1}%", scenario.name, 100.0 * rate);
-                if options.each {
-                    eprintln!("{line}");
-                }
-                faults.extend(
-                    (rate < least - slack(least) || rate > most + slack(most)).then_some(line),
-                );
-            }
-            rows.push((&scenario.name, families));
+            rows.push((&scenario.name, measure(scenario, options, &mut faults)?));
         }
         print_table(title, &rows);
     }
     ensure!(faults.is_empty(), "these rates are out of bounds:\n{}", faults.join("\n"));
     Ok(())
+}
+
+/// Runs a scenario, and adds a line to `faults` for each rate that is out of bounds.
+fn measure(scenario: &Scenario, options: &Options, faults: &mut Vec<String>) -> Result<Ranges> {
+    let mut families = Ranges::new();
+    for ((family, name), (Bounds(least, most), hits, trials)) in tally(scenario, options.draws)? {
+        // An interval that a scenario hardly ever gives has no rate to speak of.
+        if trials < options.draws as f64 / 4.0 {
+            continue;
+        }
+        let rate = hits / trials;
+        let range = families.entry(family).or_insert((rate, rate));
+        *range = (range.0.min(rate), range.1.max(rate));
+        let errors = if options.draws < FULL_RUN { SLACK_OF_A_SHORT_RUN } else { 0.0 };
+        let slack = |bound: f64| errors * (bound * (1.0 - bound) / trials).sqrt();
+        let line = format!("{}: {name}: {:.1}%", scenario.name, 100.0 * rate);
+        if options.each {
+            eprintln!("{line}");
+        }
+        if rate < least - slack(least) || rate > most + slack(most) {
+            faults.push(line);
+        }
+    }
+    Ok(families)
 }
 
 /// A row for each scenario, with the range of the rates in each family.
@@ -170,5 +174,19 @@ fn print_table(title: &str, rows: &[(&String, Ranges)]) {
             "| {name} | {} |",
             Vec::from_iter(columns.iter().map(|column| cell(families.get(column)))).join(" | ")
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_without_an_interval_is_a_miss() {
+        let hit =
+            |estimate| Trial::covers("", "", Bounds::EXEMPT, &estimate, 0.5).map(|trial| trial.hit);
+        assert_eq!(hit(Estimate::new(0.5).with_interval((0.4, 0.6), "")), Some(true));
+        assert_eq!(hit(Estimate::new(0.5)), Some(false));
+        assert_eq!(hit(Estimate::undefined("")), None);
     }
 }

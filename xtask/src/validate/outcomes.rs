@@ -12,7 +12,7 @@ use crate::predicted::{Classifier, Predicted};
 
 fn calibrate(found: &Predicted, inference: &Inference) -> Result<Calibration> {
     let cluster = Factor::from_codes(found.cluster.clone());
-    let predictions = Predictions::clustered(&found.outcome, &found.confidence, &cluster)?;
+    let predictions = Predictions::new(&found.outcome, &found.confidence)?.clusters(&cluster)?;
     Ok(calibration(&predictions, Binning::default(), inference)?)
 }
 

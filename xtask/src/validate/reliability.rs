@@ -30,11 +30,10 @@ pub(super) fn scenarios() -> Vec<Scenario> {
 fn trials(recipe: &Recipe, rng: &mut ChaCha8Rng, inference: &Inference) -> Result<Vec<Trial>> {
     let mut analyse = |recipe: &Recipe| {
         let sample = recipe.sample(rng);
-        let ratings = match &sample.factors()[..] {
-            [case, rater, cluster] => Ratings::clustered(case, rater, &sample.scores, cluster),
-            factors => Ratings::new(&factors[0], &factors[1], &sample.scores),
-        };
-        reliability(&ratings?, Level::Interval, None, inference)
+        let factors = sample.factors();
+        let ratings =
+            Ratings::new(&factors[0], &factors[1], &sample.scores)?.clusters(factors.get(2))?;
+        reliability(&ratings, Level::Interval, None, inference)
     };
     let correlation = |recipe: &Recipe| {
         let total: f64 = recipe.effects.iter().map(|(_, deviation)| deviation * deviation).sum();

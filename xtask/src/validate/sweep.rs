@@ -42,6 +42,9 @@ const RELATIVE: [&str; 8] = [
     "pairs",
 ];
 
+const SCALES: [(&str, Scale); 3] =
+    [("normal", Scale::Decimals(4)), ("skewed", Scale::Ceiling), ("0 or 1", Scale::Binary)];
+
 type Options = &'static [(&'static str, &'static str)];
 
 fn results(command: Command, options: Options, csv: String, resamples: &str) -> Result<Value> {
@@ -74,19 +77,20 @@ fn statistics(
         ),
         Value::Object(members) => {
             let is_named = NAMED.iter().any(|named| name.rsplit('.').next() == Some(named));
-            members.iter().for_each(|(key, member)| {
+            for (key, member) in members {
                 statistics(
                     member,
                     &join(path, key),
                     &join(name, if is_named { "*" } else { key }),
                     all,
-                )
-            });
+                );
+            }
         }
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(index, item)| statistics(item, &join(path, &index.to_string()), name, all)),
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                statistics(item, &join(path, &index.to_string()), name, all);
+            }
+        }
         _ => {}
     }
 }
@@ -120,8 +124,10 @@ fn scenario(
             } else {
                 ("Coverage", Bounds::RESAMPLED)
             };
-            Trial::covers(family, name, bounds, estimate, truths.get(path)?.1.value?)
-                .filter(|_| estimate.lower.or(estimate.upper).is_some())
+            let truth = &truths.get(path)?.1;
+            // Some figures never have an interval, however large the sample.
+            truth.lower.or(truth.upper)?;
+            Trial::covers(family, name, bounds, estimate, truth.value?)
         };
         Ok(found.iter().filter_map(trial).collect())
     };
@@ -129,157 +135,121 @@ fn scenario(
 }
 
 pub(super) fn scenarios() -> Vec<Scenario> {
-    let scales =
-        [("normal", Scale::Decimals(4)), ("skewed", Scale::Ceiling), ("0 or 1", Scale::Binary)];
-    let crossed = |facets: &[(&'static str, usize)]| {
-        Recipe::new(&[&[("case", 0)], facets].concat(), 0.8).effects(&[("case", 1.0)])
-    };
+    let mut all = Vec::new();
+    for (command, options, design, size, recipe) in designs() {
+        for (kind, scale) in SCALES {
+            let recipe = recipe.clone().scale(scale);
+            let csv =
+                move |size, rng: &mut ChaCha8Rng| recipe.resized(size).sample(rng).to_csv(None);
+            all.push(scenario(format!("{design}, {kind}"), command, options, size, csv));
+        }
+    }
+    all.extend(benchmarks());
+    all.extend(panels());
+    all.extend(predictions());
+    all
+}
+
+fn crossed(facets: &[(&'static str, usize)]) -> Recipe {
+    Recipe::new(&[&[("case", 0)], facets].concat(), 0.8).effects(&[("case", 1.0)])
+}
+
+/// Each with its name and its number of cases or clusters.
+fn designs() -> [(Command, Options, &'static str, usize, Recipe); 13] {
+    use Command::{Compare, GStudy, Reliability, Robustness};
+    const INTERVAL: Options = &[("level", "interval")];
+    const BASELINE: Options = &[("baseline", "p1")];
     let clustered = |facet| {
         Recipe::new(&[("cluster", 0), ("case", 4), facet], 0.8)
             .nested("case", "cluster")
             .effects(&[("cluster", 0.7), ("case:cluster", 0.7)])
     };
-    let designs: [(Command, Options, &str, usize, Recipe); 13] = [
-        (
-            Command::Reliability,
-            &[("level", "interval")],
-            "20 cases × 2 raters",
-            20,
-            crossed(&[("rater", 2)]),
-        ),
-        (
-            Command::Reliability,
-            &[("level", "interval")],
-            "20 cases × 4 raters",
-            20,
-            crossed(&[("rater", 4)]),
-        ),
-        (
-            Command::Reliability,
-            &[("cutpoint", "1")],
-            "100 cases × 4 raters, 25% missing",
-            100,
-            crossed(&[("rater", 4)]).missing(0.25),
-        ),
-        (
-            Command::Reliability,
-            &[("level", "interval")],
-            "20 clusters × 3 raters",
-            20,
-            clustered(("rater", 3)),
-        ),
-        (Command::GStudy, &[], "20 cases × 3 raters", 20, crossed(&[("rater", 3)])),
-        (Command::GStudy, &[], "500 cases × 3 raters", 500, crossed(&[("rater", 3)])),
-        (
-            Command::GStudy,
-            &[],
-            "100 cases × 3 prompts × 2 runs, 10% missing",
-            100,
-            crossed(&[("prompt", 3), ("run", 2)]).effects(&[("case:prompt", 0.5)]).missing(0.1),
-        ),
-        (Command::GStudy, &[], "20 clusters × 3 raters", 20, clustered(("rater", 3))),
-        (
-            Command::Robustness,
-            &[("baseline", "p1")],
-            "20 cases",
-            20,
-            crossed(&[("perturbation", 3)]),
-        ),
-        (
-            Command::Robustness,
-            &[("baseline", "p1")],
-            "100 cases × 2 runs, 10% missing",
-            100,
-            crossed(&[("perturbation", 2), ("run", 2)])
-                .effects(&[("case:perturbation", 0.5)])
-                .missing(0.1),
-        ),
-        (Command::Robustness, &[], "20 cases × 3 prompts", 20, crossed(&[("prompt", 3)])),
-        (
-            Command::Robustness,
-            &[("baseline", "p1")],
-            "20 clusters",
-            20,
-            clustered(("perturbation", 2)),
-        ),
-        (Command::Compare, &[], "20 cases × 4 runs", 20, crossed(&[("run", 4)])),
-    ];
-    let mut all = Vec::new();
-    for (command, options, design, size, recipe) in designs {
-        for (kind, scale) in scales {
-            let recipe = recipe.clone().scale(scale);
-            all.push(scenario(
-                format!("{design}, {kind}"),
-                command,
-                options,
-                size,
-                move |size, rng| recipe.resized(size).sample(rng).to_csv(None),
-            ));
-        }
-    }
-    for (kind, scale) in
-        [("even", Scale::Share(0.0)), ("skewed", Scale::Share(2.0)), ("0 or 1", Scale::Binary)]
-    {
+    let gappy_panel = crossed(&[("rater", 4)]).missing(0.25);
+    let prompts =
+        crossed(&[("prompt", 3), ("run", 2)]).effects(&[("case:prompt", 0.5)]).missing(0.1);
+    let reruns = crossed(&[("perturbation", 2), ("run", 2)])
+        .effects(&[("case:perturbation", 0.5)])
+        .missing(0.1);
+    [
+        (Reliability, INTERVAL, "20 cases × 2 raters", 20, crossed(&[("rater", 2)])),
+        (Reliability, INTERVAL, "20 cases × 4 raters", 20, crossed(&[("rater", 4)])),
+        (Reliability, &[("cutpoint", "1")], "100 cases × 4 raters, 25% missing", 100, gappy_panel),
+        (Reliability, INTERVAL, "20 clusters × 3 raters", 20, clustered(("rater", 3))),
+        (GStudy, &[], "20 cases × 3 raters", 20, crossed(&[("rater", 3)])),
+        (GStudy, &[], "500 cases × 3 raters", 500, crossed(&[("rater", 3)])),
+        (GStudy, &[], "100 cases × 3 prompts × 2 runs, 10% missing", 100, prompts),
+        (GStudy, &[], "20 clusters × 3 raters", 20, clustered(("rater", 3))),
+        (Robustness, BASELINE, "20 cases", 20, crossed(&[("perturbation", 3)])),
+        (Robustness, BASELINE, "100 cases × 2 runs, 10% missing", 100, reruns),
+        (Robustness, &[], "20 cases × 3 prompts", 20, crossed(&[("prompt", 3)])),
+        (Robustness, BASELINE, "20 clusters", 20, clustered(("perturbation", 2))),
+        (Compare, &[], "20 cases × 4 runs", 20, crossed(&[("run", 4)])),
+    ]
+}
+
+fn benchmarks() -> [Scenario; 3] {
+    let scales =
+        [("even", Scale::Share(0.0)), ("skewed", Scale::Share(2.0)), ("0 or 1", Scale::Binary)];
+    scales.map(|(kind, scale)| {
         let models = crossed(&[("model", 4)]).scale(scale).sloped(0.3);
-        all.push(scenario(
-            format!("40 items × 4 models, {kind}"),
-            Command::Health,
-            &[],
-            40,
-            move |size, rng| models.resized(size).sample(rng).to_csv(None),
-        ));
-    }
-    for (kind, scale) in scales {
-        let panel = move |size: usize| Judged {
-            clusters: size as u32,
-            cluster_size: 1,
-            labelled: size as u32,
-            scale,
-            ..Judged::default()
+        let csv = move |size, rng: &mut ChaCha8Rng| models.resized(size).sample(rng).to_csv(None);
+        scenario(format!("40 items × 4 models, {kind}"), Command::Health, &[], 40, csv)
+    })
+}
+
+fn panels() -> Vec<Scenario> {
+    const HUMANS: Options = &[("humans", "r1,r2,r3"), ("level", "interval")];
+    const REFERENCE: Options = &[("reference", "g0")];
+    let mut all = Vec::new();
+    for (kind, scale) in SCALES {
+        let judged = move |size: usize, rng: &mut ChaCha8Rng| {
+            let clusters = size as u32;
+            let panel = Judged {
+                clusters,
+                cluster_size: 1,
+                labelled: clusters,
+                scale,
+                ..Judged::default()
+            };
+            panel.sample(rng).to_csv(None)
         };
-        let humans = &[("humans", "r1,r2,r3"), ("level", "interval")];
-        all.push(scenario(
-            format!("40 cases, {kind}"),
-            Command::Judge,
-            humans,
-            40,
-            move |size, rng| panel(size).sample(rng).to_csv(None),
-        ));
+        all.push(scenario(format!("40 cases, {kind}"), Command::Judge, HUMANS, 40, judged));
+        let grouped = move |size, rng: &mut ChaCha8Rng| csv_of_groups(size, scale, rng);
         all.push(scenario(
             format!("40 cases × 3 raters, {kind}"),
             Command::Dif,
-            &[("reference", "g0")],
+            REFERENCE,
             40,
-            move |size, rng| csv_of_groups(size, scale, rng),
+            grouped,
         ));
     }
-    for (name, size, cluster_size) in [
+    all
+}
+
+fn predictions() -> Vec<Scenario> {
+    let sizes = [
         ("20 predictions", 20, 1),
         ("200 predictions", 200, 1),
         ("40 clusters of predictions", 40, 5),
-    ] {
+    ];
+    let mut all = Vec::new();
+    for (name, size, cluster_size) in sizes {
         let csv = move |size: usize, rng: &mut ChaCha8Rng| {
-            Classifier {
-                rows: size * cluster_size,
+            let rows = size * cluster_size;
+            let classifier = Classifier {
+                rows,
                 cluster_size,
                 sharpness: 1.6,
                 groups: 2,
                 ..Classifier::default()
-            }
-            .sample(rng)
-            .to_clustered_csv()
+            };
+            classifier.sample(rng).to_clustered_csv()
         };
-        all.extend(
-            [Command::Calibration, Command::Fairness]
-                .map(|command| scenario(name.into(), command, &[], size, csv)),
-        );
-        all.push(scenario(
-            name.replace("predictions", "verdicts"),
-            Command::Hallucination,
-            &[("verdict", "outcome")],
-            size,
-            csv,
-        ));
+        for command in [Command::Calibration, Command::Fairness] {
+            all.push(scenario(name.into(), command, &[], size, csv));
+        }
+        let name = name.replace("predictions", "verdicts");
+        all.push(scenario(name, Command::Hallucination, &[("verdict", "outcome")], size, csv));
     }
     all
 }

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::Attempt;
 
-const RUBRIC: &str = "Rate how coherent this summary is, from 1 (jumbled) to 5 (well ordered). Reply with the number only.";
+const RUBRIC: &str = "Rate how coherent this summary is, from 1 (jumbled) to 5 (well ordered). \
+                      Reply with the number only.";
 
 pub struct Endpoint {
     agent: ureq::Agent,

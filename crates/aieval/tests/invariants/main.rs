@@ -147,7 +147,7 @@ proptest! {
     /// Such a table may be refused, but `describe` takes any that has a row.
     #[test]
     fn no_awkward_table_panics_or_gives_nan(sample in awkward()) {
-        for command in Command::ALL {
+        for &command in Command::ALL {
             match run_files(command, vec![sample.csv()], &spec(command)) {
                 Ok(outcome) => assert_sound(&outcome),
                 Err(error) => {
