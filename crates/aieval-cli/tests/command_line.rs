@@ -1,7 +1,7 @@
 //! The binary as a user runs it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use assert_cmd::assert::Assert;
@@ -112,6 +112,23 @@ fn a_settings_file_gives_way_to_the_command_line() {
 }
 
 #[test]
+fn a_settings_file_means_the_same_to_the_library() {
+    let folder = with_panel();
+    let file = folder.path().join("aieval.toml");
+    let settings =
+        "files = 'panel.csv'\nmargin = 0.1\nseed = 1\nlevel = 'nominal'\n[audit]\nseed = 2";
+    fs::write(&file, settings).unwrap();
+    let config = aieval::Config::parse(&aieval::io::TextFile::read(&file).unwrap()).unwrap();
+    for command in [aieval::Command::Audit, aieval::Command::Reliability] {
+        let mut spec = aieval::Spec::default();
+        config.apply(command, &mut spec).unwrap();
+        let outcome = aieval::run_files(command, spec.inputs().unwrap(), &spec).unwrap();
+        let mut binary = aieval(folder.path(), &format!("{command} --format json --config"));
+        binary.arg(&file).assert().success().stdout(outcome.to_json());
+    }
+}
+
+#[test]
 fn a_report_never_replaces_a_file_of_a_folder_that_it_reads() {
     let folder = with_panel();
     aieval(folder.path(), "reliability . -o report.json").assert().success();
@@ -153,16 +170,30 @@ fn the_thread_count_changes_nothing() {
     assert_eq!(on(1), on(4));
 }
 
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let files =
+        [root.join("docs"), root].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let files = files.map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "md")).collect()
+}
+
+#[test]
+fn no_blank_line_cuts_a_table_of_the_manual() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap().replace('\r', "");
+        for table in text.split("\n\n").filter(|block| block.starts_with('|')) {
+            let lines: Vec<&str> = table.lines().collect();
+            assert!(lines.len() > 2 && lines[1].starts_with("|-"), "{}:\n{table}", page.display());
+        }
+    }
+}
+
 /// Runs, in order, every `aieval` line in the `sh` blocks of the README and the docs.
 #[test]
 fn the_commands_in_the_manual_work() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let pages = fs::read_dir(root.join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .chain([root.join("README.md")]);
     let mut ran = 0;
-    for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
+    for page in pages() {
         let folder = tempdir().unwrap();
         for demo in aieval::Demo::ALL {
             for (name, content) in demo.files {

@@ -88,9 +88,13 @@ impl Error {
 
     /// `lack` is what a list of skipped analyses says, and `message` also has the remedy.
     pub(crate) fn missing(lack: impl Into<String>, message: impl Into<String>) -> Self {
-        let mut error = Self::new(ErrorKind::Missing, message);
-        error.0.lack = Some(lack.into());
-        error
+        Self::new(ErrorKind::Missing, message).lacking(lack)
+    }
+
+    /// The same error, as one of a column that is missing.
+    pub(crate) fn lacking(mut self, lack: impl Into<String>) -> Self {
+        self.0.lack = Some(lack.into());
+        self.of_kind(ErrorKind::Missing)
     }
 
     pub(crate) fn data(place: Place, problem: impl fmt::Display) -> Self {

@@ -65,13 +65,24 @@ impl Scored<'_> {
         }
     }
 
-    /// The error for two rows in one cell.
     pub fn duplicate_cell(&self, cell: &[usize], first: usize, second: usize) -> Error {
-        let frame = &self.frame;
-        let surplus = frame.len() - frame.factor(cell).levels();
+        self.frame.duplicate_cell(self.column, cell, first, second)
+    }
+}
+
+impl Frame<'_> {
+    /// The error for two rows in one cell.
+    pub fn duplicate_cell(
+        &self,
+        score: usize,
+        cell: &[usize],
+        first: usize,
+        second: usize,
+    ) -> Error {
+        let surplus = self.len() - self.factor(cell).levels();
         let count =
             if surplus > 1 { format!(" ({surplus} rows repeat a cell)") } else { String::new() };
-        let clues = self.columns_that_differ(cell, first, second);
+        let clues = self.columns_that_differ(&[cell, &[score]].concat(), first, second);
         let remedy = match &clues[..] {
             [] => "Pass".to_owned(),
             _ => format!(
@@ -81,24 +92,23 @@ impl Scored<'_> {
                 listed(clues.iter().take(6).map(|name| quoted(name)))
             ),
         };
-        let (labels, earlier) = (frame.describe(cell, second), frame.place_beside(first, second));
+        let (labels, earlier) = (self.describe(cell, second), self.place_beside(first, second));
         let cause = format!("{labels} already has a score on {earlier}{count}");
-        frame.fault(second, format!("{cause}. {remedy} --duplicates first, last or mean"))
+        self.fault(second, format!("{cause}. {remedy} --duplicates first, last or mean"))
     }
 
-    fn columns_that_differ(&self, cell: &[usize], first: usize, second: usize) -> Vec<&str> {
-        let frame = &self.frame;
-        let others: Vec<usize> = (0..frame.table.names().len())
-            .filter(|column| *column != self.column && !cell.contains(column))
+    fn columns_that_differ(&self, known: &[usize], first: usize, second: usize) -> Vec<&str> {
+        let others: Vec<usize> = (0..self.table.names().len())
+            .filter(|column| !known.contains(column))
             .take(MOST_CLUES)
             .collect();
-        let loaded = frame
+        let loaded = self
             .table
             .load(&others.iter().map(|&column| Want::Labels(column)).collect::<Vec<_>>())
             .unwrap_or_default();
         let differs = |loaded: &Column| match loaded {
             Column::Labels(labels) => {
-                labels.of_row(frame.origin(first)) != labels.of_row(frame.origin(second))
+                labels.of_row(self.origin(first)) != labels.of_row(self.origin(second))
             }
             Column::Numbers(_) => false,
         };
@@ -106,12 +116,10 @@ impl Scored<'_> {
             .iter()
             .zip(&loaded)
             .filter(|(_, loaded)| differs(loaded))
-            .map(|(&column, _)| frame.header(column))
+            .map(|(&column, _)| self.header(column))
             .collect()
     }
-}
 
-impl Frame<'_> {
     /// A row that does not say which cell it belongs to is an error, not a cell of its own.
     pub fn require_labels(&self, columns: &[usize]) -> Result<(), Error> {
         for &column in columns {

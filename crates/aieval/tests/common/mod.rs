@@ -4,6 +4,11 @@ use aieval::Error;
 use aieval::prelude::*;
 use serde_json::Value;
 
+/// A file in `tests/saved`.
+pub fn saved(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/saved/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 pub fn attempt(command: Command, text: &str, options: &[(&str, &str)]) -> Result<Outcome, Error> {
     let mut spec = Spec::default();
     spec.set("resamples", "100")?;

@@ -80,6 +80,7 @@ fn assert_sound(outcome: &Outcome) {
     for statistic in statistics(&json!(outcome.results)) {
         assert_eq!(statistic["value"].is_null(), statistic.contains_key("undefined"));
     }
+    assert!(Outcome::from_json(&outcome.to_json()).unwrap() == *outcome, "it does not read back");
     let document = outcome.document();
     let text = document.to_text(100);
     for report in [&outcome.to_json(), &text, &document.to_markdown(), &document.to_html()] {

@@ -192,18 +192,26 @@ impl Method for Study {
 
     fn check(&self, frame: &Frame, cx: &Context) -> Result<(), Error> {
         cx.require_several(&self.object, frame)?;
-        let facets = self.facets(cx);
-        match facets.first() {
-            _ if facets.iter().any(|facet| frame.varies(facet)) => Ok(()),
-            Some(constant) => cx.require_several(constant, frame),
-            None => {
-                let others = Role::IDENTIFYING
-                    .iter()
-                    .copied()
-                    .filter(|&role| Some(role) != self.object.role);
-                Err(cx.columns.missing(&Vec::from_iter(others)))
-            }
+        if self.facets(cx).iter().any(|facet| frame.varies(facet)) {
+            return Ok(());
         }
+        let (object, cell) =
+            (quoted(&self.object.name), [cx.identity.cell(), cx.by.columns.clone()].concat());
+        Err(match frame.factor(&cell).first_repeat().filter(|_| cx.spec.duplicates.is_none()) {
+            // Most likely a column that tells the rows apart has no role yet.
+            Some((first, second)) => {
+                let cause = frame.duplicate_cell(self.scores[0], &cell, first, second);
+                cause.lacking(format!("nothing tells the rows of one {object} apart"))
+            }
+            None => {
+                let lack = format!("each {object} has one score");
+                let remedy = "score each with two or more raters, prompts or runs";
+                Error::missing(
+                    &lack,
+                    format!("{lack}, so real differences cannot be told from error; {remedy}"),
+                )
+            }
+        })
     }
 
     fn run(&self, slice: &Slice, cx: &Context) -> Result<Analysis, Error> {
