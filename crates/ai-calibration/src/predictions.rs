@@ -66,7 +66,7 @@ impl<'a> Predictions<'a> {
             return Err(Error::Empty);
         }
         if let Some(index) =
-            confidence.par_iter().position_first(|confidence| !(0.0..=1.0).contains(confidence))
+            confidence.iter().position(|confidence| !(0.0..=1.0).contains(confidence))
         {
             return Err(Error::OutOfRange(index));
         }

@@ -146,7 +146,7 @@ impl<'a> Scored<'a> {
     }
 
     fn require(&self, holds: impl Fn(f64) -> bool + Sync, problem: &str) -> Result<(), Error> {
-        let Some(row) = self.scores().par_iter().position_first(|&value| !holds(value)) else {
+        let Some(row) = self.scores().iter().position(|&value| !holds(value)) else {
             return Ok(());
         };
         let (header, value) = (quoted(self.header()), self.scores()[row]);
