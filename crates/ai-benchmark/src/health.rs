@@ -61,6 +61,15 @@ pub struct Health {
 pub fn health(benchmark: &Benchmark, inference: &Inference) -> Result<Health, Error> {
     benchmark.check()?;
     let scores = Scores::new(benchmark);
+    if let Some((difference, scores)) = benchmark.difference.zip(scores.as_ref())
+        && difference > scores.range
+    {
+        return Err(Error::Invalid(format!(
+            "the difference of {difference} is wider than the scale, which spans {}; give it in the \
+             units of the scores",
+            scores.range
+        )));
+    }
     let found = Findings::new(benchmark, scores.as_ref(), inference)?;
     let crossed = found.crossed;
     let evidence = Evidence {

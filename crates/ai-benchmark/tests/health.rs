@@ -242,7 +242,7 @@ fn a_result_is_read_back_from_its_json() {
         serde_json::json!(without_scores.by_item[1..]),
         serde_json::json!([{"id": "b"}, {"id": "c", "cluster": "a", "flags": ["duplicate"]}])
     );
-    let constant = examine(&vec![vec![5.0; 4]; 2], |benchmark| graded(benchmark.difference(9.0)));
+    let constant = examine(&vec![vec![5.0; 4]; 2], |benchmark| graded(benchmark.difference(0.9)));
     for found in
         [without_scores, constant, examine(&simulated(&[-2.0, 0.0, 1.0, 2.0], 40, 7), graded)]
     {

@@ -38,6 +38,7 @@ pub struct GStudy {
     /// What was done about the data's oddities, and reasons for care.
     pub caveats: Vec<Caveat>,
     /// Each object's observed and shrunken score.
+    #[serde(default)]
     pub scores: Vec<ObjectScore>,
 }
 

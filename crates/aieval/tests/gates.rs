@@ -79,3 +79,33 @@ fn no_gate_passes_on_an_incomplete_log() {
 fn a_mistyped_verdict_is_refused_and_not_passed() {
     assert!("assessment.verdict!=bad".parse::<aieval::Gate>().is_err());
 }
+
+#[test]
+fn a_slice_that_lacks_the_figure_fails_but_an_empty_list_does_not() {
+    let outcome = gate("");
+    assert_eq!(failures(&outcome, "models.new.mean>0"), [""; 0]);
+    let table =
+        "task,case,model,score\na,1,old,1\na,2,old,0\na,1,new,1\na,2,new,1\nb,1,old,1\nb,2,old,0\n";
+    let outcome = attempt(Command::Compare, table, &[("by", "task")]).unwrap();
+    assert_eq!(
+        failures(&outcome, "models.new.mean>0"),
+        ["models.new.mean>0: it was not measured for `score`, `b`"]
+    );
+    assert_eq!(failures(&outcome, "pairs.cases>=2"), [""; 0]);
+}
+
+#[test]
+fn a_plan_from_a_saved_audit_knows_which_slices_lack_its_object() {
+    let row = |row: usize| {
+        let (task, model) = [("a", "old"), ("a", "new"), ("b", "old")][row % 3];
+        format!("{task},{},{model},{},{}\n", row / 6, row / 3 % 2, row / 6 + row % 5)
+    };
+    let table = format!("task,case,model,run,score\n{}", String::from_iter((0..120).map(row)));
+    let mut audit = attempt(Command::Audit, &table, &[("by", "task")]).unwrap();
+    // The first release recorded no skip here.
+    audit.skipped.clear();
+    for (object, unmeasured) in [("case", 0), ("model", 1)] {
+        let plan = attempt(Command::DStudy, &audit.to_json(), &[("object", object)]).unwrap();
+        assert_eq!(failures(&plan, "current.phi>=0").len(), unmeasured);
+    }
+}

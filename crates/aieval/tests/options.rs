@@ -95,6 +95,12 @@ fn the_difference_is_in_score_units_for_every_command() {
     assert!(text.contains("Detecting a difference of 5 takes"), "{text}");
     assert!(text.contains("Detecting one of 5 takes"), "{text}");
     let health = &report(Command::Health, &table, &[("difference", "5")])["results"][0];
+    common::assert_refused(
+        Command::Health,
+        &table,
+        &[("difference", "101")],
+        &["wider than the scale"],
+    );
     assert_eq!(health["score_range"], 100.0);
     assert_eq!(health["dimensions"]["statistical_power"]["difference"]["value"], 0.05);
 }

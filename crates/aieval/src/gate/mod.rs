@@ -3,14 +3,15 @@
 mod path;
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::str::FromStr;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use self::path::Reach;
 use crate::error::{nearest, quoted};
-use crate::{Command, Error, Outcome, Verdict};
+use crate::{Command, Error, Finding, Outcome, Verdict};
 
 /// The key of the assessment. A path that starts with it is about the whole report.
 const ASSESSMENT: &str = "assessment";
@@ -145,56 +146,90 @@ impl Gate {
     }
 
     /// A sentence for each place where the gate fails. It must hold in every result that has its
-    /// path. An undefined value, a slice that could not be run and an incomplete log never pass.
+    /// path. An undefined value, a slice that lacks it or could not be run, and an incomplete log
+    /// never pass.
     ///
     /// # Errors
     ///
     /// Fails if no result has the path.
     pub fn failures(&self, outcome: &Outcome) -> Result<Vec<String>, Error> {
-        let (mut failures, mut matched) = (Vec::new(), BTreeSet::new());
-        if let Some(rest) = path::after(&self.path, ASSESSMENT) {
-            if self.test(&json(&outcome.assessment), rest, &IndexMap::new(), &mut failures) {
-                matched.insert(outcome.command);
-                matched.extend(outcome.results.iter().map(|finding| finding.analysis.command()));
-            }
-        } else {
-            for finding in &outcome.results {
-                let analysis = finding.analysis.command();
-                let own = path::after(&self.path, analysis.name()).filter(|rest| !rest.is_empty());
-                if self.test(
-                    &json(finding),
-                    own.unwrap_or(&self.path),
-                    &finding.slice,
-                    &mut failures,
-                ) {
-                    matched.insert(analysis);
-                }
-            }
-        }
+        let mut failures = Vec::new();
+        let matched = match path::after(&self.path, ASSESSMENT) {
+            Some(rest) => self.test_the_whole(outcome, rest, &mut failures),
+            None => self.test_each_result(outcome, &mut failures),
+        };
         if matched.is_empty() {
             return Err(self.unknown_path(outcome));
         }
         if let Some((name, _)) = outcome.input.incomplete().next() {
             failures.push(format!("{}: {name} is incomplete", self.text));
         }
-        failures.extend(self.unmeasured(outcome, matched));
-        Ok(failures)
+        failures.extend(self.skipped_slices(outcome, matched));
+        Ok(Vec::from_iter(IndexSet::<String>::from_iter(failures)))
     }
 
-    /// Notes where the values at a path fail, and says whether there are any values.
+    /// Returns the analyses that the assessment rests on, if it has the path.
+    fn test_the_whole(
+        &self,
+        outcome: &Outcome,
+        path: &str,
+        failures: &mut Vec<String>,
+    ) -> BTreeSet<Command> {
+        if self.test(&json(&outcome.assessment), path, &IndexMap::new(), failures) != Reach::Values
+        {
+            return BTreeSet::new();
+        }
+        outcome
+            .results
+            .iter()
+            .map(|finding| finding.analysis.command())
+            .chain([outcome.command])
+            .collect()
+    }
+
+    /// Returns the analyses that have the path. Each of their slices must have it in some result.
+    fn test_each_result(&self, outcome: &Outcome, failures: &mut Vec<String>) -> BTreeSet<Command> {
+        let (mut matched, mut reached) = (BTreeSet::new(), HashSet::new());
+        for finding in &outcome.results {
+            let analysis = finding.analysis.command();
+            let own = path::after(&self.path, analysis.name()).filter(|rest| !rest.is_empty());
+            let reach =
+                self.test(&json(finding), own.unwrap_or(&self.path), &finding.slice, failures);
+            if reach == Reach::Values {
+                matched.insert(analysis);
+            }
+            if reach != Reach::Nothing {
+                reached.insert((analysis, finding.slice.as_slice()));
+            }
+        }
+        for Finding { analysis, slice, .. } in &outcome.results {
+            let analysis = analysis.command();
+            if matched.contains(&analysis) && !reached.contains(&(analysis, slice.as_slice())) {
+                failures.push(self.not_measured(slice));
+            }
+        }
+        matched
+    }
+
+    fn not_measured(&self, slice: &IndexMap<String, String>) -> String {
+        format!("{}: it was not measured{}", self.text, for_slice(slice))
+    }
+
+    /// Notes where the values at a path fail.
     fn test(
         &self,
         within: &Value,
         path: &str,
         slice: &IndexMap<String, String>,
         failures: &mut Vec<String>,
-    ) -> bool {
-        let values = path::resolve(within, path);
+    ) -> Reach {
+        let mut values = Vec::new();
+        let reach = path::resolve(within, path, &mut values);
         for value in values.iter().filter(|value| !self.passes(value)) {
             let shown = if value.is_null() { "undefined".to_owned() } else { value.to_string() };
             failures.push(format!("{}: it is {shown}{}", self.text, for_slice(slice)));
         }
-        !values.is_empty()
+        reach
     }
 
     fn passes(&self, value: &Value) -> bool {
@@ -214,7 +249,7 @@ impl Gate {
     }
 
     /// The slices that an analysis with the path skipped.
-    fn unmeasured(&self, outcome: &Outcome, mut matched: BTreeSet<Command>) -> IndexSet<String> {
+    fn skipped_slices(&self, outcome: &Outcome, mut matched: BTreeSet<Command>) -> Vec<String> {
         // A summary stands on the analyses that gave it a score.
         if matched.iter().any(|analysis| !analysis.reads_data()) {
             let scored = outcome.results.iter().map(|finding| &finding.analysis);
@@ -227,9 +262,7 @@ impl Gate {
         let skipped = outcome.skipped.iter();
         skipped
             .filter(|skipped| !skipped.slice.is_empty() && matched.contains(&skipped.analysis))
-            .map(|skipped| {
-                format!("{}: it was not measured{}", self.text, for_slice(&skipped.slice))
-            })
+            .map(|skipped| self.not_measured(&skipped.slice))
             .collect()
     }
 
@@ -238,6 +271,9 @@ impl Gate {
         for finding in &outcome.results {
             path::collect(&json(finding), "", &mut known);
         }
+        // Only the whole report's assessment goes by the bare name.
+        known.retain(|path| path::after(path, ASSESSMENT).is_none());
+        path::collect(&json(&outcome.assessment), &format!("{ASSESSMENT}."), &mut known);
         let (path, hint) = (quoted(&self.path), nearest(&self.path, known.iter()));
         let problem =
             format!("no result has a value at {path}{hint}; --format json shows the paths");

@@ -14,35 +14,54 @@ pub(super) fn after<'a>(path: &'a str, key: &str) -> Option<&'a str> {
     }
 }
 
-/// The values at a path. A list stands for each of its items, and so does `*` for an object's.
-pub(super) fn resolve<'a>(value: &'a Value, path: &str) -> Vec<&'a Value> {
+/// What a path leads to, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Nothing,
+    /// A condition holds for all of its items, as when no case is disputed.
+    EmptyList,
+    Values,
+}
+
+/// Adds the values at a path. A list stands for each of its items, and so does `*` for an object's.
+pub(super) fn resolve<'a>(value: &'a Value, path: &str, found: &mut Vec<&'a Value>) -> Reach {
+    let mut reach = Reach::Nothing;
     match value {
-        Value::Null => vec![value],
-        Value::Object(members) if path.is_empty() => members.get("value").into_iter().collect(),
         Value::Object(members)
-            if members.contains_key("value") && PARTS_OF_A_STATISTIC.contains(&path) =>
+            if members.contains_key("value")
+                && (path.is_empty() || PARTS_OF_A_STATISTIC.contains(&path)) =>
         {
-            vec![&value[path]]
+            found.push(&value[if path.is_empty() { "value" } else { path }]);
+            reach = Reach::Values;
         }
         Value::Object(members) => {
-            let mut found = Vec::new();
             for (key, member) in members {
-                if let Some(rest) = after(path, key).or(after(path, "*")) {
-                    found.extend(resolve(member, rest));
+                if let Some(rest) =
+                    after(path, key).or(after(path, "*")).filter(|_| !path.is_empty())
+                {
+                    reach = reach.max(resolve(member, rest, found));
                 }
             }
-            found
         }
         Value::Array(items) => {
             let (first, rest) = path.split_once('.').unwrap_or((path, ""));
-            match first.parse::<usize>() {
-                Ok(index) => items.get(index).map(|item| resolve(item, rest)).unwrap_or_default(),
-                Err(_) => items.iter().flat_map(|item| resolve(item, path)).collect(),
+            if let Ok(index) = first.parse::<usize>() {
+                return items.get(index).map_or(reach, |item| resolve(item, rest, found));
+            }
+            if items.is_empty() {
+                reach = Reach::EmptyList;
+            }
+            for item in items {
+                reach = reach.max(resolve(item, path, found));
             }
         }
-        _ if path.is_empty() => vec![value],
-        _ => Vec::new(),
+        _ if path.is_empty() || value.is_null() => {
+            found.push(value);
+            reach = Reach::Values;
+        }
+        _ => {}
     }
+    reach
 }
 
 /// Adds the path of every value, with a list's first item standing for all.

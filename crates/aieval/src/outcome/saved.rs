@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
-use super::{Assessment, Finding, Input, Outcome, Results, SCHEMA_VERSION, Skipped};
-use crate::{Analysis, Command, Error, ErrorKind};
+use super::{Assessment, Finding, Input, Outcome, Results, SCHEMA_VERSION, SCORE_KEY, Skipped};
+use crate::{Analysis, Command, Error, ErrorKind, Role};
 
 /// A report whose results are not read yet.
 #[derive(Deserialize)]
@@ -17,7 +17,7 @@ pub(crate) struct SavedReport {
     pub input: Input,
     settings: Inference,
     results: Vec<Box<RawValue>>,
-    pub skipped: Vec<Skipped>,
+    skipped: Vec<Skipped>,
 }
 
 /// The keys that every result has.
@@ -45,6 +45,22 @@ impl SavedReport {
             return Err(Error::new(ErrorKind::Read, message));
         }
         serde_json::from_str(json).map_err(damaged)
+    }
+
+    /// Each slice of a column of scores that has a result or was skipped, once.
+    pub fn scored_slices(&self) -> Result<Vec<IndexMap<String, String>>, Error> {
+        let mut slices = Vec::new();
+        for json in &self.results {
+            slices.push(serde_json::from_str::<SavedResult>(json.get()).map_err(damaged)?.slice);
+        }
+        slices.extend(self.skipped.iter().map(|skipped| skipped.slice.clone()));
+        let scores = self.input.roles.get(&Role::Score).map_or(&[][..], Vec::as_slice);
+        let is_scored = |slice: &&IndexMap<_, _>| {
+            slice.get(SCORE_KEY).is_some_and(|score| scores.contains(score))
+        };
+        let distinct: IndexMap<_, _> =
+            slices.iter().filter(is_scored).map(|slice| (slice.as_slice(), slice)).collect();
+        Ok(distinct.into_values().cloned().collect())
     }
 
     /// The results of the analyses that are `wanted`.

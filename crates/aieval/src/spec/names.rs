@@ -24,8 +24,10 @@ pub(crate) fn split_names(
         let with_commas: Vec<_> =
             known.clone().filter(|name| name.as_ref().contains(',')).collect();
         let own = split_entry(entry, &with_commas);
-        // Someone who lists names one by one means each whole, even one that the data lacks.
-        let is_whole = entries.len() > 1 && !own.iter().map(String::as_str).any(|n| is_known(&n));
+        // Where the data's names hold commas, so may one that it happens to lack.
+        let is_whole = entries.len() > 1
+            && !with_commas.is_empty()
+            && !own.iter().any(|name| is_known(&name.as_str()));
         if is_whole {
             names.push(entry.clone());
         } else {
@@ -82,9 +84,9 @@ mod tests {
     }
 
     #[test]
-    fn a_listed_label_that_the_data_lacks_stays_whole() {
-        let known = ["low", "high"];
-        assert_eq!(split(&["No, never", "low,high"], &known), ["No, never", "low", "high"]);
-        assert_eq!(split(&["x,y"], &known), ["x", "y"]);
+    fn a_listed_label_that_the_data_lacks_stays_whole_only_beside_others_with_commas() {
+        let listed = ["No,never", "Yes, always"];
+        assert_eq!(split(&listed, &["Yes, always"]), listed);
+        assert_eq!(split(&["never,rarely", "often"], &["often"]), ["never", "rarely", "often"]);
     }
 }

@@ -1,12 +1,18 @@
 //! A D-study from a saved JSON report, without the data.
 
+use std::collections::HashSet;
+
 use ai_io::TextFile;
+use indexmap::{IndexMap, IndexSet};
 
 use super::Request;
 use crate::analyses::gstudy::Variance;
+use crate::error::quoted;
 use crate::outcome::{Results, SavedReport};
 use crate::spec::split_names;
 use crate::{Analysis, Command, DesignSpec, Error, Outcome, Role, Skipped, Spec};
+
+type Slice = IndexMap<String, String>;
 
 pub(super) fn project(file: &TextFile, spec: &Spec) -> Result<Outcome, Error> {
     let in_file = |error: Error| error.reworded(|problem| format!("{}: {problem}", file.name()));
@@ -38,19 +44,37 @@ pub(super) fn project(file: &TextFile, spec: &Spec) -> Result<Outcome, Error> {
             "the report holds no G-study of that object; save one with `aieval gstudy FILE -o study.json`",
         )));
     }
-    let mut results = Results::default();
+    let skipped = unplanned(&report, &studies).map_err(in_file)?;
+    let mut results = Results { found: Vec::new(), skipped };
     for (slice, variance) in studies {
         let request =
             Request { variance: &variance, roles: &report.input.roles, spec, in_audit: false };
         results.found.push((slice, request.run()?));
     }
-    // A slice without a G-study has no plan either, and a gate must know.
-    for skipped in &report.skipped {
-        if skipped.analysis == Command::GStudy && !skipped.slice.is_empty() {
-            results.skipped.push(Skipped { analysis: Command::DStudy, ..skipped.clone() });
+    Ok(Outcome::new(Command::DStudy, report.input, spec.inference, results))
+}
+
+/// A slice that lacks a G-study which another has gets no plan either, and a gate must know.
+fn unplanned(
+    report: &SavedReport,
+    studies: &[(Slice, Box<Variance>)],
+) -> Result<Vec<Skipped>, Error> {
+    let objects: IndexSet<&String> = studies.iter().map(|(_, study)| &study.object).collect();
+    let studied: HashSet<_> =
+        studies.iter().map(|(slice, study)| (slice.as_slice(), &study.object)).collect();
+    let mut skipped = Vec::new();
+    for slice in report.scored_slices()? {
+        if let Some(object) =
+            objects.iter().find(|&&object| !studied.contains(&(slice.as_slice(), object)))
+        {
+            let cause = Error::unsupported(format!(
+                "the report has no G-study of {} for it",
+                quoted(object)
+            ));
+            skipped.push(Skipped::new(Command::DStudy, slice, &cause));
         }
     }
-    Ok(Outcome::new(Command::DStudy, report.input, spec.inference, results))
+    Ok(skipped)
 }
 
 fn is_object(study: &Variance, name: &str) -> bool {

@@ -78,7 +78,7 @@ pub(crate) const HUMANS: Opt = Opt {
     heading: "Judges and scorers",
     placeholder: "NAMES",
     help: "The raters who are people",
-    default: Some("those whose names start with human"),
+    default: Some("those whose names start with human, but an audit must be told"),
     repeats: true,
     setter: Setter::Labels(|spec| &mut spec.groups.humans),
 };

@@ -69,7 +69,8 @@ pub(super) fn assignments<T>(
         }
     }
     if !name_so_far.is_empty() {
-        return Err(Error::usage(format!("write it as {example}")));
+        let stray = quoted(name_so_far.trim_end_matches(','));
+        return Err(Error::usage(format!("{stray} is out of place; write it as {example}")));
     }
     pairs.into_iter().map(|(name, value)| Ok((name, parse(&value)?))).collect()
 }
