@@ -27,11 +27,12 @@ pub(crate) fn of_text(file: TextFile, reader: &Reader) -> Result<Table, Error> {
         _ => {
             let delimited = Delimited::new(name, text, &reader.expected)?;
             let info = FileInfo {
-                separator: Some(delimited.separator.into()),
-                title_rows: delimited.skipped,
+                separator: Some(delimited.separator().into()),
+                title_rows: delimited.title_rows(),
                 ..FileInfo::new(name, Format::Delimited)
             };
-            Table::new(info, delimited)
+            let notes = delimited.notes();
+            Ok(Table::new(info, delimited)?.with_notes(notes))
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::{Error, Input, Table, TextFile, folder, plain};
 pub struct Reader {
     pub(crate) expected: Vec<String>,
     pub(crate) sheet: Option<String>,
+    pub(crate) every_sheet: bool,
     pub(crate) without_text: bool,
 }
 
@@ -66,6 +67,13 @@ impl Reader {
     #[must_use]
     pub fn sheet(self, sheet: &str) -> Self {
         Self { sheet: Some(sheet.to_owned()), ..self }
+    }
+
+    /// Stacks all of a workbook's visible sheets that hold the data, with each row's sheet in a
+    /// column `sheet`. Nothing changes for a table that has such a column, or for other formats.
+    #[must_use]
+    pub fn every_sheet(self) -> Self {
+        Self { every_sheet: true, ..self }
     }
 
     /// Leaves out the text and the gold of a log's items, so that memory follows the scores alone.

@@ -43,7 +43,7 @@ impl Table {
     /// or `source file` if that is taken.
     #[must_use]
     pub fn with_file_column(mut self) -> Self {
-        if self.parts.len() < 2 || self.file_column.is_some() {
+        if self.is_one_file() || self.file_column.is_some() {
             return self;
         }
         let is_free =

@@ -126,6 +126,13 @@ impl Table {
         self.parts.iter().map(|part| &part.info)
     }
 
+    /// Whether it has one part, or only the sheets of one workbook.
+    pub(crate) fn is_one_file(&self) -> bool {
+        let mut files = self.files();
+        let Some(first) = files.next() else { return true };
+        files.all(|file| file.name == first.name && file.sheet != first.sheet)
+    }
+
     /// The decimal mark that the files' separator implies: spreadsheets switch to semicolons
     /// where the comma is taken.
     pub fn likely_decimal(&self) -> Option<Decimal> {
@@ -180,10 +187,12 @@ impl Table {
 impl fmt::Display for Table {
     /// The names of its files.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.parts[..] {
-            [only] => f.write_str(&only.info.name),
-            [first, second] => write!(f, "{} and {}", first.info.name, second.info.name),
-            parts => write!(f, "{} and {} other files", parts[0].info.name, parts.len() - 1),
+        let mut files: Vec<&FileInfo> = self.files().collect();
+        files.dedup_by(|next, file| next.name == file.name && next.sheet != file.sheet);
+        match &files[..] {
+            [only] => f.write_str(&only.name),
+            [first, second] => write!(f, "{} and {}", first.name, second.name),
+            files => write!(f, "{} and {} other files", files[0].name, files.len() - 1),
         }
     }
 }

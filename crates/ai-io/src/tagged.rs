@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::column::Batch;
 use crate::source::Source;
-use crate::{Error, Place};
+use crate::{Error, Place, Table};
 
 pub(crate) struct Tagged {
     inner: Arc<dyn Source>,
@@ -16,6 +16,18 @@ impl Tagged {
     pub fn new(inner: Arc<dyn Source>, name: &str, tag: String) -> Self {
         let names = inner.names().iter().cloned().chain([name.to_owned()]).collect();
         Self { inner, names, tag }
+    }
+}
+
+impl Table {
+    /// Adds a column `name` that holds `tag` on every row.
+    pub(crate) fn tagged(mut self, name: &str, tag: &str) -> Self {
+        for part in &mut self.parts {
+            part.source = Arc::new(Tagged::new(Arc::clone(&part.source), name, tag.to_owned()));
+            part.columns.push(self.names.len());
+        }
+        self.names.push(name.to_owned());
+        self
     }
 }
 

@@ -1,9 +1,10 @@
 //! Finds the separator and the header row, below any title.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::records::Records;
-use crate::source::sub_column;
+use super::stacked;
 
 const SAMPLE_RECORDS: usize = 50;
 const SAMPLE_BYTES: usize = 4 << 20;
@@ -15,14 +16,29 @@ pub(super) struct Header {
     pub names: Vec<String>,
     /// The rows above it that were not blank.
     pub skipped: usize,
-    /// The offset of what follows it.
+    /// Its fields, with any empty ones after the names.
+    pub width: usize,
+    /// The offsets of its last row and of what follows it.
+    pub start: usize,
     pub end: usize,
+    /// The rows that it takes, if it is that of a survey.
+    pub survey_rows: usize,
+    /// Whether it is one of two rows, with names over groups of columns.
+    pub is_grouped: bool,
 }
 
-struct Row {
-    fields: Vec<String>,
+pub(super) struct Row {
+    /// Without any empty ones at the end.
+    pub fields: Vec<String>,
     width: usize,
+    start: usize,
     end: usize,
+}
+
+impl Row {
+    pub fn cell(&self, index: usize) -> &str {
+        self.fields.get(index).map_or("", String::as_str)
+    }
 }
 
 /// How well a sample fits one separator. The first field counts the most.
@@ -55,13 +71,16 @@ fn read_as(sample: &[u8], separator: u8, expected: &[String]) -> Option<(Fit, He
     let rows = first_rows(sample, separator);
     let (regular_rows, width) = commonest(&rows, |row| row.width)?;
     let (_, filled) = commonest(&rows, |row| row.fields.len())?;
+    let block = block(&rows);
     let merit = |row: &Row| {
         let named = row.fields.iter().filter(|name| !name.is_empty()).count();
         let expected_names =
             row.fields.iter().filter(|name| expected.contains(&name.to_lowercase())).count();
-        let spans_table = row.fields.len() >= filled
+        let spans_rows = row.fields.len() >= filled
             && 2 * named >= row.fields.len()
             && named >= width.min(2).min(filled);
+        let spans_block = block.len() > 1 && block.clone().all(|at| !row.cell(at).is_empty());
+        let spans_table = spans_rows || spans_block;
         (spans_table || expected_names > 1).then_some(Merit { expected_names, spans_table })
     };
     let (best, merit) =
@@ -74,6 +93,16 @@ fn read_as(sample: &[u8], separator: u8, expected: &[String]) -> Option<(Fit, He
     Some((fit, header_at(&rows, best, separator)))
 }
 
+/// The columns that most rows fill, if an empty column sets them apart from a margin or from notes.
+fn block(rows: &[Row]) -> Range<usize> {
+    let filled = |at: usize| rows.iter().filter(|row| !row.cell(at).is_empty()).count();
+    let width = rows.iter().map(|row| row.fields.len()).max().unwrap_or(0);
+    let start = (0..width).find(|&at| 2 * filled(at) > rows.len()).unwrap_or(width);
+    let end = (start..width).find(|&at| filled(at) == 0).unwrap_or(width);
+    let has_margin = (0..start).any(|at| filled(at) <= 1);
+    if has_margin || end < width { start..end } else { 0..0 }
+}
+
 fn first_rows(sample: &[u8], separator: u8) -> Vec<Row> {
     let mut records = Records::new(sample, separator);
     let mut rows = Vec::new();
@@ -82,6 +111,7 @@ fn first_rows(sample: &[u8], separator: u8) -> Vec<Row> {
         rows.push(Row {
             fields: (0..records.filled_width()).map(field).collect(),
             width: records.width(),
+            start: records.start(),
             end: records.end(),
         });
     }
@@ -94,27 +124,27 @@ fn commonest(rows: &[Row], measure: impl Fn(&Row) -> usize) -> Option<(usize, us
     rows.iter().map(&measure).map(|value| (count(value), value)).max()
 }
 
-/// The header on one row, or on that and a neighbour.
+/// The header on one row, or on that and its neighbours.
 fn header_at(rows: &[Row], index: usize, separator: u8) -> Header {
+    let on = |first: usize, last: usize| Header {
+        separator,
+        names: rows[first].fields.clone(),
+        skipped: first,
+        width: rows[first].width,
+        start: rows[last].start,
+        end: rows[last].end,
+        survey_rows: 0,
+        is_grouped: false,
+    };
+    if let Some((first, last)) = stacked::of_survey(rows) {
+        return Header { survey_rows: last - first + 1, ..on(first, last) };
+    }
     for upper in index.saturating_sub(1)..=index {
         if let [outer, inner, ..] = &rows[upper..]
-            && are_one_header(outer, inner)
+            && let Some(names) = stacked::of_pandas(outer, inner)
         {
-            let name = |(outer, inner): (&String, &String)| {
-                if outer.is_empty() { String::new() } else { sub_column(outer, inner) }
-            };
-            let names = outer.fields.iter().zip(&inner.fields).map(name).collect();
-            return Header { separator, names, skipped: upper, end: inner.end };
+            return Header { names, ..on(upper, upper + 1) };
         }
     }
-    Header { separator, names: rows[index].fields.clone(), skipped: index, end: rows[index].end }
-}
-
-/// pandas writes a criterion above each of its parts, and leaves both index cells empty.
-fn are_one_header(outer: &Row, inner: &Row) -> bool {
-    let lacks_only_index = |row: &Row| row.fields.iter().rposition(String::is_empty) == Some(0);
-    outer.fields.len() == inner.fields.len()
-        && lacks_only_index(outer)
-        && lacks_only_index(inner)
-        && inner.fields.iter().any(|name| name.eq_ignore_ascii_case("score"))
+    Header { is_grouped: stacked::is_grouped(rows, index), ..on(index, index) }
 }

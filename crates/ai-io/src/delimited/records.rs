@@ -82,6 +82,16 @@ impl<'a> Records<'a> {
         &self.bytes[start..self.ends[index]]
     }
 
+    /// Adds empty fields, up to `width`.
+    pub fn pad(&mut self, width: usize) {
+        if self.width < width {
+            let end = self.ends[self.width - 1];
+            self.ends.resize(self.ends.len().max(width), 0);
+            self.ends[self.width..width].fill(end);
+            self.width = width;
+        }
+    }
+
     /// The width without blank fields at the end.
     pub fn filled_width(&self) -> usize {
         (0..self.width)
