@@ -21,16 +21,22 @@ pub(crate) enum Span<'a> {
     Name(&'a str),
 }
 
-/// Where a name itself holds a backtick they cannot be paired, and the whole is words.
+/// A name may hold backticks itself, so only one at the edge of a word opens or closes it. However
+/// they are paired, renderers keep both kinds of span from being markup.
 pub(crate) fn spans(text: &str) -> Vec<Span<'_>> {
-    let parts: Vec<&str> = text.split('`').collect();
-    if parts.len().is_multiple_of(2) || (parts.len() > 2 && parts[1..parts.len() - 1].contains(&""))
+    let ticks = Vec::from_iter(text.match_indices('`').map(|(at, _)| at));
+    let opens = |&at: &usize| !text[..at].ends_with(char::is_alphanumeric);
+    let closes =
+        |at: usize| !text[at + 1..].starts_with(|next: char| next.is_alphanumeric() || next == '`');
+    let (mut spans, mut done, mut ticks) = (Vec::new(), 0, ticks.into_iter());
+    while let Some(open) = ticks.find(opens)
+        && let Some(close) = ticks.find(|&at| closes(at))
     {
-        return vec![Span::Words(text)];
+        if close > open + 1 {
+            spans.extend([Span::Words(&text[done..open]), Span::Name(&text[open + 1..close])]);
+            done = close + 1;
+        }
     }
-    parts
-        .into_iter()
-        .enumerate()
-        .map(|(index, part)| if index % 2 == 1 { Span::Name(part) } else { Span::Words(part) })
-        .collect()
+    spans.push(Span::Words(&text[done..]));
+    spans
 }

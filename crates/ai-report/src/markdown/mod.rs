@@ -1,7 +1,9 @@
 //! Markdown as GitHub renders it.
 
-use crate::escape::{Span, spans};
-use crate::{Block, Document, Table, printable};
+mod inline;
+
+use self::inline::{cell, inline};
+use crate::{Block, Document, Table};
 
 impl Document {
     /// The report as Markdown.
@@ -37,12 +39,12 @@ fn render(block: &Block) -> Option<String> {
 
 fn render_table(table: &Table) -> String {
     let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let headings = table.columns.iter().map(|(heading, _)| escape(heading));
+    let headings = table.columns.iter().map(|(heading, _)| cell(heading));
     let rules =
         table.columns.iter().map(|&(_, numeric)| if numeric { "---:" } else { "---" }.into());
     let mut lines = vec![row(headings.collect()), row(rules.collect())];
     for cells in &table.rows {
-        lines.push(row(cells.iter().map(|cell| escape(cell)).collect()));
+        lines.push(row(cells.iter().map(|text| cell(text)).collect()));
     }
     if let Some(note) = &table.omitted {
         lines.push(format!("\n{}", line(note)));
@@ -62,30 +64,6 @@ fn line(text: &str) -> String {
     text
 }
 
-/// Keeps names in backticks as code, where nothing is markup, and escapes the rest.
-fn inline(text: &str) -> String {
-    let written = |span| match span {
-        Span::Name(name) => format!("`{}`", printable(name)),
-        Span::Words(words) => escape(words),
-    };
-    spans(text).into_iter().map(written).collect()
-}
-
-fn escape(text: &str) -> String {
-    let text = printable(text);
-    let mut out = String::with_capacity(text.len());
-    for (at, letter) in text.char_indices() {
-        // Bare addresses become links, and @names notify people.
-        let links = (letter == ':' && text[at..].starts_with("://"))
-            || (letter == '.' && text[..at].ends_with("www"));
-        if links || "\\`*_[]<>|&~#$!@".contains(letter) {
-            out.push('\\');
-        }
-        out.push(letter);
-    }
-    out
-}
-
 #[cfg(test)]
 mod tests {
     use crate::{Document, Section, Table};
@@ -98,7 +76,7 @@ mod tests {
             .paragraph("`` `<i>")
             .table(Table::new(["x"]).row([label]));
         let document = Document::new("t").section(section);
-        let escaped = r"\<b\>A \& B\</b\>\|\\u{1b}\[31m\\n\# \[x\](http\://e.example)";
+        let escaped = r"\<b\>A \& B\</b\>\|\\u{1b}\[31m\\n\# `[x](http://e.example`)";
         assert_eq!(
             document.to_markdown(),
             format!(
