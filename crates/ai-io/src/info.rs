@@ -23,6 +23,9 @@ pub struct FileInfo {
     /// How a log shows that it is only part of its eval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub incomplete: Option<String>,
+    /// The other files that were read with it, such as a harness's totals or a data set's shards.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub side_files: Vec<String>,
 }
 
 impl FileInfo {
@@ -34,6 +37,7 @@ impl FileInfo {
             sheet: None,
             title_rows: 0,
             incomplete: None,
+            side_files: Vec::new(),
         }
     }
 }

@@ -17,6 +17,7 @@ pub struct Reader {
     pub(crate) sheet: Option<String>,
     pub(crate) every_sheet: bool,
     pub(crate) without_text: bool,
+    pub(crate) hides_variables: bool,
 }
 
 /// What a file or a folder holds. Logs become tables together, since their runs are numbered
@@ -80,6 +81,13 @@ impl Reader {
     #[must_use]
     pub fn without_text(self) -> Self {
         Self { without_text: true, ..self }
+    }
+
+    /// Gives digests for the text and the gold of promptfoo's tests, whose variables may hold
+    /// keys. Use it wherever those columns could be shown.
+    #[must_use]
+    pub fn hiding_variables(self) -> Self {
+        Self { hides_variables: true, ..self }
     }
 
     /// Reads a file or a folder.
@@ -160,6 +168,8 @@ impl Reader {
         })?;
         let has_logs =
             files.iter().any(|(_, writer)| matches!(writer, Writer::Harness(_, Claim::Log)));
+        let of_harness = files.iter().filter(|(_, writer)| matches!(writer, Writer::Harness(..)));
+        let claimed = Vec::from_iter(of_harness.map(|(input, _)| input.name.clone()));
         let mut wanted = Vec::new();
         for (input, writer) in files {
             match writer {
@@ -183,7 +193,8 @@ impl Reader {
             tables.extend(contents.tables);
             logs.extend(contents.logs);
         }
-        let logs = logs::usable(logs, &mut notes);
+        let mut logs = logs::usable(logs, &mut notes);
+        logs::list_as_read(claimed, &mut logs);
         let name = &folder.name;
         if tables.is_empty() && logs.is_empty() {
             let why = notes.first().map(|note| format!(" ({})", note.trim_end_matches('.')));

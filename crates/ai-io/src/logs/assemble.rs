@@ -6,6 +6,7 @@ use ai_core::control;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use super::pairing::pair_cases;
 use super::{Log, Subject};
 use crate::memory::Memory;
 use crate::{Column, Error, Labels, Layout, Table};
@@ -20,7 +21,7 @@ pub(crate) fn assemble(logs: Vec<(Log, Option<String>)>) -> Result<Vec<Table>, E
         refuse_if_empty(log)?;
     }
     part_namesakes(&mut logs);
-    part_changed_items(&mut logs);
+    pair_cases(&mut logs);
     number_runs(&mut logs, &origins);
     let keys = Keys::of(&logs);
     let layout = layout(&logs, &keys);
@@ -152,36 +153,6 @@ fn number_runs(logs: &mut [Log], origins: &[Option<String>]) {
             log.notes.push(format!(
                 "{} has the model and the task of an earlier log, and counts as further runs. \
                  If it replaces that log, name only the one to keep.",
-                log.info.name
-            ));
-        }
-    }
-}
-
-/// An id that stands for another item in a later log is another case.
-fn part_changed_items(logs: &mut [Log]) {
-    let mut first: HashMap<(String, String), (String, Option<u32>)> = HashMap::default();
-    if logs.len() < 2 {
-        return;
-    }
-    for log in logs.iter_mut().filter(|log| log.columns.contains_key(HASH)) {
-        control::checkpoint();
-        let has_changed = |row: usize| {
-            let key = (log.label("task", row).to_owned(), log.label("case", row).to_owned());
-            let (hash, variant) =
-                first.entry(key).or_insert_with(|| (log.label(HASH, row).to_owned(), log.variant));
-            hash != log.label(HASH, row) && (variant.is_none() || *variant != log.variant)
-        };
-        let changed: Vec<bool> = (0..log.rows()).map(has_changed).collect();
-        let count = changed.iter().filter(|&&changed| changed).count();
-        if count > 0 {
-            log.relabel("case", |log, row| match changed[row] {
-                true => format!("{} #{}", log.label("case", row), log.label(HASH, row)),
-                false => log.label("case", row).to_owned(),
-            });
-            log.notes.push(format!(
-                "In {count} rows of {}, the id is that of another item in an earlier log, \
-                 so they count as other cases.",
                 log.info.name
             ));
         }

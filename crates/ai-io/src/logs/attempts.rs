@@ -1,6 +1,6 @@
 //! Which of a folder's logs count, where evals failed or were retried.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Log;
 
@@ -9,6 +9,17 @@ use super::Log;
 pub(crate) fn usable(logs: Vec<Log>, notes: &mut Vec<String>) -> Vec<Log> {
     let scored = without_failures(logs, notes);
     last_attempts(scored, notes)
+}
+
+/// Lists those of a folder's files that no log accounts for, such as earlier attempts, beside the
+/// first log. They are inputs all the same, and must not be written over.
+pub(crate) fn list_as_read(mut files: Vec<String>, logs: &mut [Log]) {
+    let of_logs = logs.iter().flat_map(|log| log.info.side_files.iter().chain([&log.info.name]));
+    let listed: HashSet<&String> = of_logs.collect();
+    files.retain(|file| !listed.contains(file));
+    if let Some(first) = logs.first_mut() {
+        first.info.side_files.extend(files);
+    }
 }
 
 fn without_failures(logs: Vec<Log>, notes: &mut Vec<String>) -> Vec<Log> {

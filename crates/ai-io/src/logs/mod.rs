@@ -5,14 +5,16 @@ mod assemble;
 mod attempts;
 mod harness;
 mod names;
+mod pairing;
 mod readers;
 mod rows;
+mod secrets;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
 pub(crate) use self::assemble::assemble;
-pub(crate) use self::attempts::usable;
+pub(crate) use self::attempts::{list_as_read, usable};
 pub(crate) use self::harness::{Claim, Harness, claimant, hidden_names};
 pub use self::readers::Format;
 use crate::{FileInfo, Labels};

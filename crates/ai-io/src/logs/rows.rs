@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::secrets::{is_secret, scrubbed};
 use crate::intern::Interner;
 use crate::{Labels, progress};
 
@@ -50,11 +51,12 @@ impl Rows {
         let text = match value {
             Value::Object(_) | Value::Array(_) => return,
             Value::String(text) if text.len() > LONGEST_METADATA => return,
+            Value::String(text) => scrubbed(text),
             Value::Bool(holds) => holds.to_string(),
             other => super::cell(other),
         };
         let has_room = self.columns.len() < MOST_METADATA || self.columns.contains_key(column);
-        if has_room && !super::names::is_secret(column) {
+        if has_room && !is_secret(column) {
             self.set(column, &text);
         }
     }

@@ -52,9 +52,18 @@ pub fn run_files(
         }
         let needs_text = command.roles().contains(&Role::Text) || spec.names_text();
         let reader = if needs_text { spec.reader() } else { spec.reader().without_text() };
+        let reader = if shows_text(spec) { reader.hiding_variables() } else { reader };
         ai_core::control::report("reading", 0);
         on_table(command, &reader.read_all(files)?, spec)
     })
+}
+
+/// Whether the text or the gold is put to another use than its own, in which it could be printed.
+fn shows_text(spec: &Spec) -> bool {
+    let mut others = spec.clone();
+    others.roles.retain(|role, _| !matches!(role, Role::Text | Role::Gold));
+    let is_facet = ["text", "gold"].iter().any(|header| others.gives_a_role(header));
+    others.names_text() || is_facet || !spec.wide.columns.is_empty()
 }
 
 /// Runs a command on a table.

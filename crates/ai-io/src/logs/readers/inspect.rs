@@ -12,7 +12,7 @@ use crate::input::Seekable;
 use crate::json::stream::{Keep, LARGEST_LOG, Stream, is_among};
 use crate::kind::Kind;
 use crate::logs::assemble::HASH;
-use crate::logs::names::{fingerprint, model_name};
+use crate::logs::names::{digest, fingerprint, model_name};
 use crate::logs::rows::{Rows, metric_column};
 use crate::logs::{Attempt, Claim, Harness, Log, Subject, cell, items, members, with_choices};
 use crate::{Error, FileInfo, Format, Input, Labels, Reader, is_missing};
@@ -83,8 +83,8 @@ fn keep_of_sample(path: &str, with_text: bool) -> bool {
             .any(|key| rest.ends_with(key) && !rest.contains(".value.")),
         ("score", rest) => is_among(rest, &["value"]),
         _ => {
-            is_among(path, &["input.role", "input.content.text"])
-                || (with_text && is_among(path, &["target", "choices"]))
+            is_among(path, &["input.role", "input.content.text", "choices"])
+                || (with_text && is_among(path, &["target"]))
         }
     }
 }
@@ -205,11 +205,8 @@ impl Samples {
         }
         self.rows.set_all_metadata(&sample["metadata"]);
         let question = question(&sample["input"]);
-        self.rows
-            .set(HASH, &format!("{:08x}", fingerprint(question.as_deref().unwrap_or_default())));
-        if self.with_text
-            && let Some(question) = question
-        {
+        self.rows.set(HASH, &digest_of_item(&question, &sample["choices"]));
+        if self.with_text && !question.is_empty() && !question.starts_with("attachment://") {
             self.rows.set("text", &with_choices(question, &sample["choices"]));
             self.rows.set(
                 "gold",
@@ -309,21 +306,27 @@ fn settings(eval: &Value) -> u32 {
 }
 
 /// A string, or what the user says in a list of messages.
-fn question(input: &Value) -> Option<String> {
+fn question(input: &Value) -> String {
     let of_message = |message: &Value| match &message["content"] {
         Value::Array(parts) => {
             Vec::from_iter(parts.iter().map(|part| cell(&part["text"]))).join("\n")
         }
         content => cell(content),
     };
-    let text = match input {
+    match input {
         Value::Array(messages) => {
             let of_user = messages.iter().filter(|message| message["role"] == "user");
             Vec::from_iter(of_user.map(of_message)).join("\n")
         }
         other => cell(other),
-    };
-    Some(text).filter(|text| !text.is_empty() && !text.starts_with("attachment://"))
+    }
+}
+
+/// Questions can differ in their choices alone, whose order may be shuffled.
+fn digest_of_item(question: &str, choices: &Value) -> String {
+    let mut choices = Vec::from_iter(items(choices).iter().map(cell));
+    choices.sort_unstable();
+    digest(&format!("{question}\n{}", choices.join("\n")))
 }
 
 /// Inspect's letters as numbers. A scorer with labels of its own keeps them, where Inspect would

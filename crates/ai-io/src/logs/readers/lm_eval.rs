@@ -42,6 +42,9 @@ const ACCURACY: &str = "acc";
 /// How far our mean may be from the harness's, as a share of it or of 1, by rounding alone.
 const ROUNDING: f64 = 1e-6;
 
+/// Enough of `doc_hash` that no two of millions share it.
+const HASH_DIGITS: usize = 16;
+
 pub(super) struct LmEval;
 
 impl Harness for LmEval {
@@ -90,15 +93,12 @@ fn samples_beside(results: &Input) -> Result<Vec<Input>, Error> {
     Ok(samples)
 }
 
-/// The model, the totals and the counts of the same run; null without them.
-fn results_beside(samples: &Input) -> Result<Value, Error> {
-    let Some((_, time)) = task_and_time(&samples.name) else { return Ok(Value::Null) };
+/// The file with the model, the totals and the counts of the same run.
+fn results_beside(samples: &Input) -> Option<Input> {
+    let (_, time) = task_and_time(&samples.name)?;
     let found = samples
         .siblings(|name| !name.starts_with("samples_") && without_extension(name).ends_with(time));
-    match found.first() {
-        Some(results) => results.json()?.value(&|path| is_among(path, &RESULTS)),
-        None => Ok(Value::Null),
-    }
+    found.into_iter().next()
 }
 
 /// The samples name neither their task nor their model. The harness names their file after the one,
@@ -109,7 +109,7 @@ fn subject(samples: &Input, results: &Value) -> Subject {
     };
     let model = match results["model_name"].as_str() {
         Some(name) if !name.is_empty() => model_name(name),
-        _ => folder_name(samples).unwrap_or_default(),
+        _ => model_name(&folder_name(samples).unwrap_or_default()),
     };
     Subject { task: task.to_owned(), model }
 }
@@ -127,7 +127,11 @@ fn read_samples(input: &Input, with_text: bool) -> Result<Log, Error> {
         _ => true,
     };
     let mut stream = input.json()?;
-    let results = results_beside(input)?;
+    let side_file = results_beside(input);
+    let results = match &side_file {
+        Some(results) => results.json()?.value(&|path| is_among(path, &RESULTS))?,
+        None => Value::Null,
+    };
     let subject = subject(input, &results);
     let mut samples = Samples::default();
     while stream.peek()?.is_some() {
@@ -139,7 +143,9 @@ fn read_samples(input: &Input, with_text: bool) -> Result<Log, Error> {
         samples.rows.set("model", &subject.model);
         samples.add(&sample, with_text);
     }
-    Ok(samples.finish(input, subject, &results))
+    let mut log = samples.finish(input, subject, &results);
+    log.info.side_files.extend(side_file.map(|results| results.name));
+    Ok(log)
 }
 
 #[derive(Default)]
@@ -172,7 +178,7 @@ impl Samples {
             None => format!("filter {seen}"),
         };
         self.rows.set("filter", &filter);
-        self.rows.set(HASH, &format!("{:.8}", cell(&sample["doc_hash"])));
+        self.rows.set(HASH, &format!("{:.HASH_DIGITS$}", cell(&sample["doc_hash"])));
         for (key, value) in members(sample) {
             let is_metric = match sample["metrics"].as_array() {
                 Some(metrics) => metrics.iter().any(|metric| metric == key),

@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use crate::head::Head;
 use crate::json::stream::{Stream, is_among};
-use crate::logs::names::{fingerprint, is_secret, model_name, short_label, shortened};
+use crate::logs::names::{digest, fingerprint, model_name, short_label, start_of};
 use crate::logs::rows::{Rows, metric_column};
+use crate::logs::secrets::{GAP, scrubbed, stripped};
 use crate::logs::{Claim, Harness, Log, Subject, cell, items, members};
 use crate::{Error, FileInfo, Format, Input, Reader, progress};
 
@@ -39,6 +40,11 @@ const GOLD_ASSERTIONS: [&str; 3] = ["equals", "contains", "icontains"];
 /// The `failureReason` of a call that failed, as against an assertion that did.
 const CALL_FAILED: u64 = 2;
 
+/// A shorter value would turn up in labels by chance.
+const SHORTEST_SECRET: usize = 8;
+/// A variable that is one word of this length may be a key under any name.
+const SHORTEST_TOKEN: usize = 12;
+
 pub(super) struct Promptfoo;
 
 impl Harness for Promptfoo {
@@ -54,7 +60,7 @@ impl Harness for Promptfoo {
     fn read(&self, input: &Input, _: Claim, reader: &Reader) -> Result<Vec<Log>, Error> {
         let (mut stream, mut rows) = (input.json()?, Vec::new());
         while stream.peek()?.is_some() {
-            read_object(&mut stream, &mut rows, !reader.without_text, 0)?;
+            read_object(&mut stream, &mut rows, reader, 0)?;
         }
         Ok(vec![log_of(&input.name, rows)])
     }
@@ -68,6 +74,8 @@ impl Harness for Promptfoo {
 struct Row {
     order: u64,
     cell: Cell,
+    /// A digest of its variables, with those that look like credentials.
+    variables: String,
     /// Which provider and prompt of the configuration it is for.
     column: Option<u64>,
     /// Each score's column and value; none if the call failed.
@@ -89,6 +97,7 @@ struct Cell {
 
 fn log_of(file: &str, mut rows: Vec<Row>) -> Log {
     rows.sort_by_key(|row| row.order);
+    part_lookalikes(&mut rows);
     part_namesakes(&mut rows);
     let replays = drop_replays(&mut rows);
     let (mut table, mut scores) = (Rows::default(), IndexSet::new());
@@ -139,17 +148,17 @@ fn log_of(file: &str, mut rows: Vec<Row>) -> Log {
 fn read_object(
     stream: &mut Stream<impl Read>,
     rows: &mut Vec<Row>,
-    with_text: bool,
+    reader: &Reader,
     depth: usize,
 ) -> Result<(), Error> {
     let add = |rows: &mut Vec<Row>, row: &Value| {
-        rows.push(Row::new(row, with_text));
+        rows.push(Row::new(row, reader));
         progress::after_sample(rows.len());
     };
     let mut own = Value::Null;
     stream.members(|stream, key| match key {
         "results" if depth == 0 && stream.peek()? == Some(b'{') => {
-            read_object(stream, rows, with_text, 1)
+            read_object(stream, rows, reader, 1)
         }
         "results" => stream.items(|stream| {
             add(rows, &stream.value(&|path| is_among(path, &KEPT))?);
@@ -168,47 +177,99 @@ fn read_object(
 }
 
 impl Row {
-    fn new(row: &Value, with_text: bool) -> Self {
+    fn new(row: &Value, reader: &Reader) -> Self {
         let test = &row["testCase"];
-        let (text, hidden) = variables(&row["vars"]);
-        // Each repeat has an index of its own, so a case is known by what it asks.
-        let case = shortened(
-            test["description"].as_str().unwrap_or(&text),
-            &format!("{text}{hidden}{}{}", test["description"], test["assert"]),
-        );
-        let model = model_name(&label_or(&row["provider"], "id"));
-        let prompt = short_label(label_or(&row["prompt"], "display"));
-        let (text, gold) = if with_text { (text, gold(test)) } else { Default::default() };
+        let is_own = |(name, _): &(&String, &Value)| !name.starts_with("__");
+        let own = members(&row["vars"]).filter(is_own);
+        let all: Value = own.map(|(name, value)| (name.clone(), value.clone())).collect();
+        let mut secrets = Vec::new();
+        let asked = stripped(&all, &mut secrets);
+        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
+        let model = model_name(&without(label_or(&row["provider"], "id"), &secrets));
+        let prompt = short_label(&without(label_or(&row["prompt"], "display"), &secrets));
+        let metadata = members(&test["metadata"]).map(|(name, value)| match value {
+            Value::String(text) => (name.clone(), without(text.clone(), &secrets).into()),
+            other => (name.clone(), other.clone()),
+        });
+        let metadata: Value = metadata.collect();
+        add_tokens(&all, &mut secrets);
+        let text = text_of(&asked);
+        let case = case_name(test, &text, &secrets);
+        let hidden = |text: String| if text.is_empty() { text } else { digest(&text) };
+        let (text, gold) = match (reader.without_text, reader.hides_variables) {
+            (true, _) => Default::default(),
+            (false, true) => (hidden(text), hidden(gold(test))),
+            (false, false) => (text, gold(test)),
+        };
         Self {
             order: row["testIdx"].as_u64().unwrap_or(0),
             cell: Cell { case, model, prompt },
+            variables: digest(&text_of(&all)),
             column: row["promptIdx"].as_u64(),
             scores: scores(row),
             text,
             gold,
-            metadata: test["metadata"].clone(),
+            metadata,
             cached: row["response"]["cached"] == true,
             output: fingerprint(&cell(&row["response"]["output"])),
         }
     }
 }
 
-/// A test's variables as text: those that may be shown, and those that only tell cases apart.
-fn variables(vars: &Value) -> (String, String) {
-    let mut vars: Vec<_> = members(vars).filter(|(name, _)| !name.starts_with("__")).collect();
+/// The values of a test's variables, in the order of their names.
+fn text_of(vars: &Value) -> String {
+    let mut vars = Vec::from_iter(members(vars));
     vars.sort_by_key(|(name, _)| *name);
-    // A key that changes must not make another case, but a variable such as `answer_key` may be all
-    // that differs.
-    let has_api_key = vars.iter().any(|(name, _)| name.to_lowercase().contains("api"));
-    let (mut shown, mut hidden) = (Vec::new(), Vec::new());
-    for (name, value) in vars {
-        if !is_secret(name) {
-            shown.push(cell(value));
-        } else if !has_api_key {
-            hidden.push(cell(value));
+    Vec::from_iter(vars.into_iter().map(|(_, value)| cell(value))).join("\n")
+}
+
+/// Each repeat has an index of its own, so a case is known by what it asks. Any variable may be a
+/// key, so they give only a digest.
+fn case_name(test: &Value, asked: &str, secrets: &[String]) -> String {
+    let description = scrubbed(&without(cell(&test["description"]), secrets));
+    let checks = stripped(&test["assert"], &mut Vec::new());
+    let digest = digest(&format!("{asked}\n{description}\n{checks}"));
+    if description.is_empty() {
+        format!("test {digest}")
+    } else {
+        format!("{} #{digest}", start_of(&description))
+    }
+}
+
+fn add_tokens(value: &Value, tokens: &mut Vec<String>) {
+    if let Some(text) = value.as_str()
+        && text.len() >= SHORTEST_TOKEN
+        && !text.contains(char::is_whitespace)
+        && !text.chars().all(char::is_lowercase)
+    {
+        tokens.push(text.to_owned());
+    }
+    for inner in items(value).iter().chain(members(value).map(|(_, member)| member)) {
+        add_tokens(inner, tokens);
+    }
+}
+
+/// A label may have been filled in from the variables.
+fn without(mut label: String, secrets: &[String]) -> String {
+    for secret in secrets {
+        label = label.replace(secret, GAP);
+    }
+    label
+}
+
+/// A new key must not make another case, but what only looks like one, such as `answer_key`, may
+/// be all that two tests differ in.
+fn part_lookalikes(rows: &mut [Row]) {
+    let mut first: HashMap<&Cell, &str> = HashMap::default();
+    let mut shared = HashSet::default();
+    for row in rows.iter() {
+        if *first.entry(&row.cell).or_insert(&row.variables) != row.variables {
+            shared.insert(row.cell.case.clone());
         }
     }
-    (shown.join("\n"), hidden.join("\n"))
+    for row in rows.iter_mut().filter(|row| shared.contains(&row.cell.case)) {
+        row.cell.case += &format!("-{}", row.variables);
+    }
 }
 
 /// An object's label, or its member `other` if that is empty.
@@ -219,7 +280,10 @@ fn label_or(object: &Value, other: &str) -> String {
 
 fn gold(test: &Value) -> String {
     let is_gold = |check: &&Value| GOLD_ASSERTIONS.iter().any(|kind| check["type"] == *kind);
-    items(&test["assert"]).iter().find(is_gold).map_or(String::new(), |check| cell(&check["value"]))
+    items(&test["assert"])
+        .iter()
+        .find(is_gold)
+        .map_or(String::new(), |check| scrubbed(&cell(&check["value"])))
 }
 
 fn scores(row: &Value) -> Vec<(String, String)> {
