@@ -6,9 +6,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-/// The path by which two names of one file are alike, whether it exists yet or not.
-pub fn resolved(file: &Path) -> io::Result<PathBuf> {
-    file.canonicalize().or_else(|_| std::path::absolute(file))
+use crate::interrupt;
+
+/// The path that a name leads to, whether its file exists yet or not.
+fn resolved(file: &Path) -> io::Result<PathBuf> {
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let folder = file.parent().and_then(|folder| folder.canonicalize().ok());
+    Ok(folder.zip(file.file_name()).map_or(file.clone(), |(folder, name)| folder.join(name)))
+}
+
+/// Whether two names are of one file, through any kind of link.
+pub fn are_same(one: &Path, other: &Path) -> bool {
+    // Opening a named pipe would wait for its other end.
+    let are_linked =
+        one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false);
+    are_linked || resolved(one).is_ok_and(|one| resolved(other).is_ok_and(|other| one == other))
+}
+
+/// Whether standard input is redirected from a file.
+pub fn is_standard_input(file: &Path) -> bool {
+    let is_same = |own| same_file::Handle::stdin().is_ok_and(|input| input == own);
+    file.is_file() && same_file::Handle::from_path(file).is_ok_and(is_same)
 }
 
 /// Leaves either the old content or the whole of the new.
@@ -24,13 +42,16 @@ fn swap_in(file: &Path, content: &str) -> io::Result<()> {
     let file = resolved(file)?;
     let folder = file.parent().unwrap_or(&file);
     fs::metadata(folder)?;
-    // Made like any new file, since a temporary one would be readable by its owner alone.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    draft.write_all(content.as_bytes())?;
-    draft.persist(&file).map(drop).map_err(|error| error.error)
+    interrupt::deferred(|| {
+        // Made like any new file, since a temporary one would be readable by its owner alone.
+        let create = |path: &Path| fs::File::create_new(path);
+        let mut draft = tempfile::Builder::new().make_in(folder, create)?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.write_all(content.as_bytes())?;
+        draft.persist(&file).map(drop).map_err(|error| error.error)
+    })
 }
 
 /// Writes files into a folder, unless that would replace something else.

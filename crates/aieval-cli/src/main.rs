@@ -2,8 +2,11 @@
 
 mod arguments;
 mod files;
+mod interrupt;
+mod memory_cap;
 mod output;
 mod progress;
+mod target;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -24,7 +27,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
-    match execute(&arguments::command_line().get_matches()) {
+    let matches = arguments::command_line().get_matches();
+    if let Some(status) = memory_cap::delegate() {
+        return status;
+    }
+    match execute(&matches) {
         Ok(check) => {
             for failure in &check.failures {
                 complain("gate failed", failure);
@@ -59,7 +66,7 @@ fn completions(matches: &ArgMatches) -> Result<Check> {
     let shell: clap_complete::Shell = *matches.get_one("SHELL").context("name a shell")?;
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut arguments::command_line(), "aieval", &mut script);
-    output::print(&script)?;
+    target::print(&script)?;
     Ok(Check::default())
 }
 

@@ -1,14 +1,15 @@
 //! Where a report goes, and in which form.
 
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
 use aieval::report::{Document, Section};
 use aieval::{Check, Gate, Outcome, OutputSpec, ReportFormat};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result, bail};
 
-use crate::files::{replace, resolved};
+use crate::files;
+use crate::target::Target;
 
 /// The width of text in a pipe, and the most in a terminal.
 const TEXT_WIDTH: usize = 100;
@@ -17,76 +18,64 @@ pub struct Destination {
     /// A paragraph to go before the report.
     pub preface: String,
     format: ReportFormat,
-    file: Option<PathBuf>,
-    items: Option<PathBuf>,
+    report: Target,
+    items: Option<Target>,
     gates: Vec<Gate>,
-    reads_folders: bool,
 }
 
 impl Destination {
     /// Checks the destination before any work is done.
     pub fn new(output: &OutputSpec, inputs: &[&Path]) -> Result<Self> {
-        let format = output.chosen_format()?;
-        let file = output.file.clone().filter(|file| file != Path::new("-"));
-        let mut taken: Vec<(&Path, &str)> = inputs.iter().map(|&input| (input, "input")).collect();
-        for (option, path) in [("-o", &file), ("--items", &output.items)] {
-            let Some(path) = path else { continue };
-            let own = resolved(path)?;
-            let is_same =
-                |(other, _): &&(&Path, &str)| resolved(other).is_ok_and(|other| other == own);
-            if let Some((other, what)) = taken.iter().find(is_same) {
-                bail!(
-                    "{option}: that would replace the {what} {}; choose another name",
-                    other.display()
-                );
-            }
-            taken.push((path, "report"));
-        }
-        Ok(Self {
+        let destination = Self {
             preface: String::new(),
-            format,
-            file,
-            items: output.items.clone(),
+            format: output.chosen_format()?,
+            report: output.file.as_deref().map_or(Target::StandardOutput, Target::named),
+            items: output.items.as_deref().map(Target::named),
             gates: output.require.clone(),
-            reads_folders: inputs.iter().any(|input| input.is_dir()),
-        })
+        };
+        if destination.items.as_ref().is_some_and(|items| items.is_same(&destination.report)) {
+            bail!(
+                "--items: the report goes there too; send one of them elsewhere, as with -o FILE"
+            );
+        }
+        for input in inputs {
+            destination.spare(input)?;
+        }
+        Ok(destination)
     }
 
     /// Writes the report, and returns where any gate fails.
     pub fn write(&self, outcome: &Outcome) -> Result<Check> {
-        if self.reads_folders {
-            self.spare_the_inputs(outcome)?;
+        // Which files a folder holds, and which go with a log, is known only once they are read.
+        for file in &outcome.input.files {
+            for name in file.side_files.iter().chain([&file.name]) {
+                self.spare(Path::new(name))?;
+            }
         }
         let check = outcome.check(&self.gates)?;
-        if let Some(file) = &self.items {
+        let report = match (&self.report, self.format) {
+            (Target::StandardOutput, ReportFormat::Text) => self.for_standard_output(outcome),
+            _ => outcome.render_with(self.format, |document| self.add_preface(document)),
+        };
+        if let Some(items) = &self.items {
             let table = outcome
                 .items_csv()
                 .context("--items: no benchmark was examined; `aieval health` says why")?;
-            replace(file, &table)?;
+            items.write(&table)?;
         }
-        let render = || outcome.render_with(self.format, |document| self.add_preface(document));
-        match (&self.file, self.format) {
-            (Some(file), _) => replace(file, &render())?,
-            (None, ReportFormat::Text) => print(self.for_standard_output(outcome).as_bytes())?,
-            (None, _) => print(render().as_bytes())?,
-        }
+        self.report.write(&report)?;
         Ok(check)
     }
 
-    /// Which of a folder's files are inputs is known only once it is read.
-    fn spare_the_inputs(&self, outcome: &Outcome) -> Result<()> {
-        let written: Vec<PathBuf> = self
-            .file
-            .iter()
-            .chain(&self.items)
-            .filter_map(|file| file.canonicalize().ok())
-            .collect();
-        let mut read =
-            outcome.input.files.iter().filter_map(|file| resolved(Path::new(&file.name)).ok());
-        if !written.is_empty()
-            && let Some(input) = read.find(|input| written.contains(input))
-        {
-            bail!("that would replace the input {}; choose another name", input.display());
+    /// Fails if an output would replace `input`.
+    fn spare(&self, input: &Path) -> Result<()> {
+        for (option, target) in [("-o", Some(&self.report)), ("--items", self.items.as_ref())] {
+            let Some(Target::File(file)) = target else { continue };
+            let is_piped = input == Path::new("-");
+            if files::are_same(file, input) || (is_piped && files::is_standard_input(file)) {
+                let name = if is_piped { file } else { input }.display();
+                bail!("{option}: that would replace the input {name}; choose another name");
+            }
         }
         Ok(())
     }
@@ -106,13 +95,5 @@ impl Destination {
             ColorChoice::Never => document.to_text(width),
             _ => document.to_coloured_text(width),
         }
-    }
-}
-
-pub fn print(text: &[u8]) -> Result<()> {
-    match AutoStream::always(io::stdout().lock()).write_all(text) {
-        // A reader such as `head` has seen enough.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to standard output"),
     }
 }
