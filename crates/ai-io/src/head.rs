@@ -3,7 +3,7 @@
 use jiter::{JiterError, Peek};
 
 use crate::Input;
-use crate::json::parser;
+use crate::json::{mend_surrogates, parser};
 use crate::kind::Kind;
 
 pub(crate) struct Head<'a> {
@@ -47,6 +47,12 @@ impl Keys {
     pub fn of(json: &[u8]) -> Self {
         let mut members = Vec::new();
         let is_whole = read_members(json, &mut members).is_ok();
+        if !is_whole && !members.is_empty() {
+            let mut mended = json.to_vec();
+            if mend_surrogates(&mut mended) {
+                return Self::of(&mended);
+            }
+        }
         Self { members, is_whole }
     }
 

@@ -1,5 +1,6 @@
 //! JSON, as tables and as streams.
 
+pub(crate) mod chat;
 mod frame;
 mod records;
 pub(crate) mod stream;
@@ -13,16 +14,17 @@ use crate::{Error, FileInfo, Format, Table};
 
 pub(crate) fn read(name: &str, mut text: String, expected: &[String]) -> Result<Table, Error> {
     for at in lone_surrogates(text.as_bytes()) {
-        text.replace_range(at..at + REPLACEMENT.len(), REPLACEMENT);
+        text.replace_range(at..at + ESCAPE, REPLACEMENT);
     }
     if let Some(frame) = frame::read(name, &text, expected) {
-        return Table::new(FileInfo::new(name, Format::JsonObject), frame);
+        let is_array = text.trim_start().starts_with('[');
+        let format = if is_array { Format::JsonArray } else { Format::JsonObject };
+        return Ok(Table::new(FileInfo::new(name, format), frame.table)?.with_notes(frame.notes));
     }
     let json = Json::new(name, text)?;
-    Table::new(
-        FileInfo::new(name, if json.is_array { Format::JsonArray } else { Format::JsonLines }),
-        json,
-    )
+    let format = if json.is_array { Format::JsonArray } else { Format::JsonLines };
+    let notes = json.notes();
+    Ok(Table::new(FileInfo::new(name, format), json)?.with_notes(notes))
 }
 
 /// A parser that also takes the bare `NaN` and `Infinity` that Python writes.
@@ -53,14 +55,30 @@ fn lone_surrogates(json: &[u8]) -> Vec<usize> {
     let is_escape =
         |at: usize| json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
     let is_lone = |&at: &usize| match half_at(json, at) {
-        // Near the end of a buffer, the other half may be yet to come.
         Some(Half::First) => {
-            at + 2 * ESCAPE <= json.len() && half_at(json, at + ESCAPE) != Some(Half::Second)
+            // At the end of a buffer, the other half may be yet to come.
+            let rest = &json[at + ESCAPE..];
+            let is_cut =
+                rest.len() < ESCAPE && rest.iter().zip(b"\\u").all(|(own, mark)| own == mark);
+            !is_cut && half_at(json, at + ESCAPE) != Some(Half::Second)
         }
-        Some(Half::Second) => at < ESCAPE || half_at(json, at - ESCAPE) != Some(Half::First),
+        Some(Half::Second) => !at
+            .checked_sub(ESCAPE)
+            .is_some_and(|before| half_at(json, before) == Some(Half::First) && is_escape(before)),
         None => false,
     };
-    memchr::memmem::find_iter(json, b"\\ud").filter(is_lone).filter(|&at| is_escape(at)).collect()
+    let starts =
+        [b"\\ud", b"\\uD"].into_iter().flat_map(|start| memchr::memmem::find_iter(json, start));
+    starts.filter(is_lone).filter(|&at| is_escape(at)).collect()
+}
+
+/// Replaces each such half, and says whether there was any.
+pub(crate) fn mend_surrogates(json: &mut [u8]) -> bool {
+    let halves = lone_surrogates(json);
+    for &at in &halves {
+        json[at..at + ESCAPE].copy_from_slice(REPLACEMENT.as_bytes());
+    }
+    !halves.is_empty()
 }
 
 /// Of a UTF-16 surrogate pair.

@@ -7,19 +7,24 @@ use indexmap::{IndexMap, IndexSet};
 use jiter::{Jiter, JiterError, Peek};
 use rayon::prelude::*;
 
-use super::{decode, parser};
+use super::{chat, decode, parser};
 use crate::column::{Batch, Builder};
 use crate::progress::Tally;
-use crate::source::{MOST_COLUMNS, Source, pieces};
+use crate::source::{INDEX, MOST_COLUMNS, Source, pieces};
 use crate::{Error, Place};
 
 /// Objects nested deeper than this stay as text.
 const DEEPEST: usize = 8;
 
+/// How many of a column's values are looked at for a note.
+const SAMPLED: usize = 20;
+
 pub(crate) struct Json {
     file: String,
     text: String,
     names: Vec<String>,
+    /// The key of each column.
+    keys: Vec<String>,
     pieces: Vec<Piece>,
     pub is_array: bool,
 }
@@ -99,15 +104,36 @@ impl Json {
         // A cut can fall inside a record that spans lines, so only a fault in one pass is certain.
         let mut pieces = parallel.or_else(|_| read(whole, is_array).map(|piece| vec![piece]))?;
         pieces.retain(|piece| !piece.starts.is_empty());
-        if let ([only], false) = (&pieces[..], is_array)
-            && let Some(list) = only.lone_list(&text)
-        {
-            (pieces, is_array) = (vec![read(list, true)?], true);
+        let mut is_frame = false;
+        if let ([only], false) = (&pieces[..], is_array) {
+            let of_frame = only.rows_of_frame();
+            is_frame = of_frame.is_some();
+            if let Some(list) = of_frame.or_else(|| only.lone_list(&text)) {
+                (pieces, is_array) = (vec![read(list, true)?], true);
+            }
         }
-        let names: IndexSet<&String> =
+        let keys: IndexSet<&String> =
             pieces.iter().flat_map(|piece| piece.columns.keys()).collect();
-        let names = names.into_iter().cloned().collect();
-        Ok(Self { file: file.to_owned(), text, names, pieces, is_array })
+        let keys = Vec::from_iter(keys.into_iter().cloned());
+        let mut names = keys.clone();
+        // pandas calls an index without a name so, and writes it first.
+        if is_frame && names.first().is_some_and(|first| first == "index") {
+            INDEX.clone_into(&mut names[0]);
+        }
+        Ok(Self { file: file.to_owned(), text, names, keys, pieces, is_array })
+    }
+
+    /// Which columns are read as chat messages, by their first values.
+    pub fn notes(&self) -> Vec<String> {
+        let is_chat = |cells: &Cells| {
+            let mut first = (0..cells.spans.len().min(SAMPLED)).map(|index| cells.span(index));
+            first.any(|span| chat::user_text(self.text[span].as_bytes()).is_some())
+        };
+        let holds_chats = |key: &&String| {
+            let cells = self.pieces.iter().find_map(|piece| piece.columns.get(*key));
+            chat::may_be_asked(key) && cells.is_some_and(is_chat)
+        };
+        self.keys.iter().filter(holds_chats).map(|key| chat::note(&self.file, key)).collect()
     }
 }
 
@@ -220,6 +246,12 @@ impl Piece {
         Ok(())
     }
 
+    /// The rows of pandas' `orient="table"`, if that is the only record.
+    fn rows_of_frame(&self) -> Option<Range<usize>> {
+        let is_frame = self.starts.len() == 1 && self.columns.contains_key("schema.fields");
+        Some(self.columns.get("data").filter(|_| is_frame)?.span(0))
+    }
+
     /// The only array of objects in the only record, which is then a wrapper.
     fn lone_list(&self, text: &str) -> Option<Range<usize>> {
         let holds_objects = |span: &Range<usize>| {
@@ -246,8 +278,9 @@ impl Source for Json {
             let mut batch = empty.clone();
             for (column, builder) in &mut batch {
                 control::checkpoint();
-                let cells = column.and_then(|column| piece.columns.get(&self.names[column]));
-                let cells = cells.unwrap_or(&absent);
+                let key = column.map(|column| &self.keys[column]);
+                let cells = key.and_then(|key| piece.columns.get(key)).unwrap_or(&absent);
+                let may_be_asked = key.is_some_and(|key| chat::may_be_asked(key));
                 builder.reserve(piece.starts.len());
                 if let Builder::Labels(labels) = builder {
                     labels.reserve_text(
@@ -255,7 +288,11 @@ impl Source for Json {
                     );
                 }
                 for span in cells.by_row().take(piece.starts.len()) {
-                    builder.push(&decode(&self.text.as_bytes()[span]));
+                    let value = &self.text.as_bytes()[span];
+                    match may_be_asked.then(|| chat::user_text(value)).flatten() {
+                        Some(asked) => builder.push(asked.as_bytes()),
+                        None => builder.push(&decode(value)),
+                    }
                 }
             }
             batch

@@ -5,7 +5,7 @@ use std::io::Read;
 use jiter::{Jiter, JiterError, Peek};
 use serde_json::{Map, Value};
 
-use super::{REPLACEMENT, lone_surrogates, parser};
+use super::{mend_surrogates, parser};
 use crate::{Error, Place};
 
 /// The largest record of a log, and the most that a whole log may unpack to.
@@ -114,13 +114,8 @@ impl<R: Read> Stream<R> {
                     return Ok(value);
                 }
                 Err(error) if self.ended || error.index + TOKEN < rest.len() => {
-                    let halves = lone_surrogates(rest);
-                    if halves.is_empty() {
+                    if !mend_surrogates(&mut self.buffer[self.position..]) {
                         return Err(self.invalid(error.index, &error.error_type).caused_by(error));
-                    }
-                    for at in halves {
-                        let half = &mut self.buffer[self.position + at..][..REPLACEMENT.len()];
-                        half.copy_from_slice(REPLACEMENT.as_bytes());
                     }
                 }
                 _ => self.refill()?,
