@@ -20,6 +20,29 @@ pub(crate) fn guarded<T, E: std::error::Error + Send + Sync + 'static>(
     file: &str,
     decode: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, Error> {
+    caught(decode, |cause| undecodable(file, cause))
+}
+
+/// The same for one column, whose type may be at fault as well as its bytes.
+#[cfg(feature = "columnar")]
+pub(crate) fn guarded_column<T, E: std::error::Error + Send + Sync + 'static>(
+    file: &str,
+    column: &str,
+    decode: impl FnOnce() -> Result<T, E>,
+) -> Result<T, Error> {
+    caught(decode, |cause| {
+        let problem = format!(
+            "the column `{column}` cannot be decoded ({cause:.LONGEST_CAUSE$}); if the file is \
+             damaged, save it again, and otherwise save that column as text or numbers"
+        );
+        Error::file(file, problem)
+    })
+}
+
+fn caught<T, E: std::error::Error + Send + Sync + 'static>(
+    decode: impl FnOnce() -> Result<T, E>,
+    fault: impl Fn(&str) -> Error,
+) -> Result<T, Error> {
     install_quiet_hook();
     let was_decoding = DECODING.replace(true);
     let decoded = panic::catch_unwind(AssertUnwindSafe(decode));
@@ -28,8 +51,8 @@ pub(crate) fn guarded<T, E: std::error::Error + Send + Sync + 'static>(
     control::checkpoint();
     match decoded {
         Ok(Ok(value)) => Ok(value),
-        Ok(Err(error)) => Err(undecodable(file, &error.to_string()).caused_by(error)),
-        Err(_) => Err(undecodable(file, "its parts contradict each other")),
+        Ok(Err(error)) => Err(fault(&error.to_string()).caused_by(error)),
+        Err(_) => Err(fault("its parts contradict each other")),
     }
 }
 

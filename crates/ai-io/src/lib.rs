@@ -38,6 +38,7 @@ mod plain;
 mod progress;
 mod reader;
 mod reshape;
+mod saved_dataset;
 mod source;
 mod table;
 mod tagged;

@@ -8,7 +8,7 @@ use crate::input::HEAD;
 use crate::kind::Kind;
 use crate::logs::{self, Claim, Harness, Log};
 use crate::progress::Tally;
-use crate::{Error, Input, Table, TextFile, folder, plain};
+use crate::{Error, Input, Table, TextFile, folder, plain, saved_dataset};
 
 /// Opens files and folders as [`Table`]s, telling each format from the content.
 #[derive(Clone, Debug, Default)]
@@ -159,8 +159,9 @@ impl Reader {
 
     /// A folder with logs gives only those, since harnesses leave other files beside them.
     fn of_folder(&self, folder: &Input, path: &Path, tally: &Tally) -> Result<Contents, Error> {
-        let (paths, mut others) = folder::data_files(path, &logs::hidden_names())
+        let (mut paths, mut others) = folder::data_files(path, &logs::hidden_names())
             .map_err(|cause| folder.unreadable(cause))?;
+        let mut tables = saved_dataset::take(&mut paths, self)?;
         let files = in_parallel(paths, |path| {
             let input = Input::path(path);
             let writer = Writer::of(&Head::new(&input, &input.open()?.head))?;
@@ -188,7 +189,10 @@ impl Reader {
             Ok(contents)
         })?;
 
-        let (mut tables, mut logs, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut logs, mut notes) = (Vec::new(), Vec::new());
+        if has_logs {
+            others += tables.drain(..).count();
+        }
         for contents in found {
             tables.extend(contents.tables);
             logs.extend(contents.logs);

@@ -3,6 +3,9 @@
 mod arrays;
 mod arrow;
 mod cells;
+mod excerpt;
+mod indirect;
+mod messages;
 mod numbers;
 mod parquet;
 
@@ -10,15 +13,11 @@ use crate::kind::Kind;
 use crate::{Error, FileInfo, Format, Table};
 
 pub(crate) fn read(kind: Kind, name: &str, bytes: Vec<u8>) -> Result<Table, Error> {
-    match kind {
-        Kind::Parquet => {
-            Table::new(FileInfo::new(name, Format::Parquet), parquet::read(name, bytes)?)
-        }
-        _ => Table::new(
-            FileInfo::new(name, Format::Arrow),
-            arrow::read(name, &bytes, kind == Kind::ArrowStream)?,
-        ),
-    }
+    let (format, arrays) = match kind {
+        Kind::Parquet => (Format::Parquet, parquet::read(name, bytes)?),
+        _ => (Format::Arrow, arrow::read(name, bytes, kind == Kind::ArrowStream)?),
+    };
+    arrays.into_table(FileInfo::new(name, format))
 }
 
 #[cfg(feature = "polars")]
@@ -44,9 +43,7 @@ impl Table {
             })
             .collect();
         let load = move |_, field: usize| Ok(vec![arrays[field].clone()]);
-        Self::new(
-            FileInfo::new(name, Format::Memory),
-            arrays::Arrays::new(name, fields.iter(), vec![frame.height()], load)?,
-        )
+        arrays::Arrays::new(name, fields.iter(), vec![frame.height()], load)?
+            .into_table(FileInfo::new(name, Format::Memory))
     }
 }

@@ -116,12 +116,12 @@ mod tests {
 
     use super::*;
     use crate::column::Builder;
-    use crate::columnar::cells::feed;
+    use crate::columnar::cells::{Leaf, feed};
     use crate::{Column, Want};
 
     fn load(array: &dyn Array, want: Want) -> Option<Column> {
         let mut builder = Builder::new(want);
-        feed(array, &[], &|_| true, &mut builder);
+        feed(array, Leaf::default(), &|_| true, &mut builder).unwrap();
         Column::merge(vec![builder])
     }
 
