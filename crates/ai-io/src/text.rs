@@ -4,9 +4,9 @@ use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
-use crate::Error;
+use crate::{Error, Place};
 
 /// The largest input, in bytes. Offsets into it fit in 32 bits.
 pub(crate) const LARGEST_FILE: u64 = 4_000_000_000;
@@ -96,16 +96,37 @@ pub(crate) fn read_all(name: &str, stream: impl Read, size: u64) -> Result<Vec<u
     Ok(bytes)
 }
 
-fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Error> {
+/// The library's guess, from the start of what is not ASCII.
+fn guess(bytes: &[u8]) -> &'static Encoding {
     // The detector is slow, and learns nothing from ASCII.
     const SAMPLE: usize = 4096;
     // It judges a letter by those before it.
     const CONTEXT: usize = 16;
-    let sample = &bytes[Encoding::ascii_valid_up_to(&bytes).saturating_sub(CONTEXT)..];
+    // It gives up UTF-8 at one broken byte, so it is fed no further once it has held to it for
+    // this many that are not ASCII.
+    const CONVINCING: usize = 9;
+    let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(CONTEXT)..];
+    let sample = &rest[..rest.len().min(SAMPLE)];
+    let pause = (0..sample.len()).filter(|&at| !sample[at].is_ascii()).nth(CONVINCING - 1);
+    let (start, more) = sample.split_at(pause.map_or(0, |at| at + 1));
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&sample[..sample.len().min(SAMPLE)], sample.len() <= SAMPLE);
-    let (text, encoding, malformed) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
-    if malformed || memchr::memchr(0, text.as_bytes()).is_some() {
+    detector.feed(start, false);
+    if start.is_empty() || detector.guess(None, Utf8Detection::Allow) != UTF_8 {
+        detector.feed(more, rest.len() <= SAMPLE);
+    }
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+fn decode(name: &str, bytes: Vec<u8>) -> Result<String, Error> {
+    let (text, encoding, malformed) = guess(&bytes).decode(&bytes);
+    let is_binary = memchr::memchr(0, text.as_bytes()).is_some();
+    if malformed && !is_binary && encoding == UTF_8 {
+        let before = String::from_utf8_lossy(&bytes[..Encoding::utf8_valid_up_to(&bytes)]);
+        let problem = "a character here is cut short or is not UTF-8, unlike the text before it; \
+                       mend or remove it, and save the file in UTF-8";
+        return Err(Error::record(Place::at_offset(name, &before, before.len()), problem));
+    }
+    if malformed || is_binary {
         return Err(Error::file(
             name,
             format!(
