@@ -44,6 +44,22 @@ fn quoted_text_with_lines_and_tables_is_one_value() {
 }
 
 #[test]
+fn outputs_that_look_like_rows_are_values_where_the_writer_plainly_quotes() {
+    let (row, read) = ("q,1,\"Ages:\nAda,30,x\"\n", "/q|1|Ages:\nAda,30,x");
+    let header = "case,score,output\n";
+    reads(
+        header.to_owned() + &row.repeat(3),
+        &format!("case|score|output{}", read.repeat(3)),
+        None,
+    );
+    reads(
+        format!("{header}{row}r,0,\"a, b\"\n"),
+        &format!("case|score|output{read}/r|0|a, b"),
+        None,
+    );
+}
+
+#[test]
 fn broken_utf8_is_refused_at_its_line() {
     let bytes = ["case,output\n题目1,答案\n题目2,答".as_bytes(), b"\xe6\xa1\n"].concat();
     refuses(bytes, "line 3: a character here is cut short or is not UTF-8");

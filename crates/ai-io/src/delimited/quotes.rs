@@ -11,6 +11,9 @@ use super::line::{Content, is_blank, is_line_end};
 /// Fewer lines than this can look like rows by chance.
 const ENOUGH_LINES: usize = 3;
 
+/// Stray quotes do not pair up in good form this often.
+const HABIT: usize = 3;
+
 /// The rows below a header of `width` fields.
 pub(super) struct Body<'a> {
     pub bytes: &'a [u8],
@@ -35,7 +38,7 @@ enum Quote {
 impl Body<'_> {
     /// The fields whose first quote is plainly part of their text.
     pub fn literal_fields(&self) -> Result<Vec<Range<usize>>, Fault> {
-        let (mut literal, mut doubtful, mut writer_quotes) = (Vec::new(), None, false);
+        let (mut literal, mut doubtful, mut writer_quotes) = (Vec::new(), Vec::new(), false);
         let mut from = 0;
         while let Some(open) = self.next_quote(from) {
             from = open + 1;
@@ -53,7 +56,7 @@ impl Body<'_> {
                     literal.push(open..from);
                 }
                 Quote::Doubtful { end, ids_run_on: false } => {
-                    doubtful = doubtful.or(Some(open..end));
+                    doubtful.push(open..end);
                     from = end;
                 }
                 Quote::Doubtful { end, ids_run_on: true } => return Err(self.swallows(open..end)),
@@ -66,8 +69,9 @@ impl Body<'_> {
                 Quote::Unclosed => break,
             }
         }
-        match doubtful {
-            Some(span) if !writer_quotes => Err(self.swallows(span)),
+        writer_quotes |= doubtful.len() >= HABIT && literal.is_empty();
+        match doubtful.first() {
+            Some(span) if !writer_quotes => Err(self.swallows(span.clone())),
             _ => Ok(literal),
         }
     }
