@@ -82,6 +82,13 @@ fn no_changed_byte_aborts() {
     }
 }
 
+#[test]
+fn a_list_longer_than_its_footer_is_refused() {
+    let footer = b"\x15\x02\x19\xfc\xff\xff\xff\xff\x07";
+    let file = [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+    assert!(read(&file).unwrap_err().to_string().contains("its footer is absent or broken"));
+}
+
 fn save_to_disk(folder: &Path, shards: usize) {
     fs::create_dir_all(folder).unwrap();
     let names = Vec::from_iter((0..shards).map(|shard| format!("data-{shard}.arrow")));

@@ -31,6 +31,8 @@ fn every_form_of_pandas_keeps_its_index() {
     }
     let levels = r#"{"columns":["score"],"index":[["a","x"],["a","y"]],"data":[[1],[0]]}"#;
     assert_eq!(shown(levels), "level_0=a,a level_1=x,y score=1,0");
+    let tuples = r#"{"score":{"('a', 'x')":1,"('a', 'y')":0}}"#;
+    assert_eq!(shown(tuples), shown(levels));
     let series = r#"{"name":"score","index":["a","b"],"data":[1,0]}"#;
     assert_eq!(shown(series), "column 1=a,b score=1,0");
 }

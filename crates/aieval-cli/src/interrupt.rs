@@ -42,3 +42,29 @@ pub fn deferred<T>(work: impl FnOnce() -> T) -> T {
     }
     done
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+    use std::{env, fs};
+
+    use super::*;
+
+    /// Set for the copy of this test that is interrupted, to the file that it writes.
+    const FILE: &str = "INTERRUPTED_WRITE";
+
+    #[test]
+    fn a_signal_ends_the_process_once_the_work_is_done() {
+        if let Some(file) = env::var_os(FILE) {
+            deferred(|| low_level::raise(SIGTERM).and_then(|()| fs::write(file, "whole")).unwrap());
+            return;
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("report");
+        let mut copy = Command::new(env::current_exe().unwrap());
+        let status = copy.arg("a_signal_ends").env(FILE, &file).output().unwrap().status;
+        assert_eq!(status.signal(), Some(SIGTERM));
+        assert_eq!(fs::read_to_string(file).unwrap(), "whole");
+    }
+}

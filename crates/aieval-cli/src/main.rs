@@ -27,11 +27,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
-    let matches = arguments::command_line().get_matches();
     if let Some(status) = memory_cap::delegate() {
         return status;
     }
-    match execute(&matches) {
+    match execute(&arguments::command_line().get_matches()) {
         Ok(check) => {
             for failure in &check.failures {
                 complain("gate failed", failure);

@@ -11,20 +11,25 @@ use crate::BAD_INPUT;
 
 /// The job's exit status, if another process has done it. Otherwise it is for this one to do.
 pub fn delegate() -> Option<ExitCode> {
-    #[cfg(target_os = "linux")]
-    {
-        if capped::is_worker() {
-            return None;
-        }
-        if let Some(status) = capped::supervise() {
-            return Some(status);
-        }
+    if capped::is_worker() {
+        return None;
     }
-    // Without a cap only an absurd size is refused, and the runtime has by then said which.
+    // If this process itself is refused memory, the runtime has by then said so.
     let always = Arc::new(AtomicBool::new(true));
     let abort = signal_hook::consts::SIGABRT;
     let _ = signal_hook::flag::register_conditional_shutdown(abort, BAD_INPUT.into(), always);
-    None
+    capped::supervise()
+}
+
+#[cfg(not(target_os = "linux"))]
+mod capped {
+    pub fn is_worker() -> bool {
+        false
+    }
+
+    pub fn supervise() -> Option<std::process::ExitCode> {
+        None
+    }
 }
 
 #[cfg(target_os = "linux")]

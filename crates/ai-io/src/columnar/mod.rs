@@ -4,6 +4,7 @@ mod arrays;
 mod arrow;
 mod cells;
 mod excerpt;
+mod footer;
 mod indirect;
 mod messages;
 mod numbers;

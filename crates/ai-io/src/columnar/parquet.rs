@@ -14,6 +14,7 @@ use polars_parquet::read::{
 };
 
 use super::arrays::Arrays;
+use super::footer;
 use crate::Error;
 use crate::guard::guarded;
 use crate::source::MOST_ROWS;
@@ -25,6 +26,7 @@ const HEADER_ROOM: usize = 1 << 20;
 const MOST_VALUES: usize = 2 * MOST_ROWS;
 
 pub(super) fn read(name: &str, bytes: Vec<u8>) -> Result<Arrays, Error> {
+    guarded(name, || require(footer::is_whole(&bytes), "its footer is absent or broken"))?;
     let metadata = guarded(name, || read_metadata(&mut Cursor::new(&bytes)))?;
     let fields = fields(name, &metadata)?;
     let rows = Vec::from_iter(metadata.row_groups.iter().map(RowGroupMetadata::num_rows));

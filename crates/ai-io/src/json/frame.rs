@@ -84,10 +84,26 @@ impl Frame {
         Some(())
     }
 
+    /// As keys, the labels of an index with several levels are Python's tuples.
+    fn add_keys(&mut self, keys: &IndexSet<&String>) {
+        fn levels(key: &str) -> Option<Vec<&str>> {
+            let parts = key.strip_prefix('(')?.strip_suffix(')')?.split(", ");
+            Some(parts.map(|part| part.trim_matches('\'')).collect())
+        }
+        let tuples: Vec<_> = keys.iter().map_while(|key| levels(key)).collect();
+        let depth = tuples.first().map_or(0, Vec::len);
+        if depth < 2 || tuples.len() < keys.len() || tuples.iter().any(|key| key.len() != depth) {
+            return self.add_labels(INDEX, keys.iter().collect());
+        }
+        for level in 0..depth {
+            self.add_labels(&level_name(level), tuples.iter().map(|key| key[level]).collect());
+        }
+    }
+
     /// An index of several levels gets a column for each, named as `reset_index` would.
     fn add_index(&mut self, index: &[&RawValue]) -> Option<()> {
         if let Some(levels) = index.first().and_then(|first| list(first)) {
-            let names = Vec::from_iter((0..levels.len()).map(|level| format!("level_{level}")));
+            let names = Vec::from_iter((0..levels.len()).map(level_name));
             return self.add_rows(&names, index);
         }
         if !are_positions(index.iter().map(|label| label.get())) {
@@ -95,6 +111,10 @@ impl Frame {
         }
         Some(())
     }
+}
+
+fn level_name(level: usize) -> String {
+    format!("level_{level}")
 }
 
 fn cell(value: &str) -> String {
@@ -224,7 +244,7 @@ fn nested(file: &str, text: &str, expected: &[String]) -> Option<Frame> {
     let by_column = is_by_column(&outer_keys, &inner, expected);
     let (rows, headers) = if by_column { (&inner, &outer_keys) } else { (&outer_keys, &inner) };
     let mut frame = Frame::new(file);
-    frame.add_labels(INDEX, rows.iter().collect());
+    frame.add_keys(rows);
     for &header in headers {
         let on_row = |row: &&String| {
             let value = if by_column { outer[header].get(*row) } else { outer[*row].get(header) };
