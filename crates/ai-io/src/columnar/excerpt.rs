@@ -15,6 +15,7 @@ use crate::source::MOST_ROWS;
 /// A value takes at least a bit, but for a few nulls, which take no room.
 const VALUES_PER_BYTE: u64 = 8;
 const FREE_VALUES: u64 = 1000;
+const TASK: &str = "unpacking batches of rows";
 
 /// A position among the parts of a batch, or a number of them.
 #[derive(Clone, Copy, Default)]
@@ -80,8 +81,8 @@ pub(super) fn decoded(
     let metadata = read_stream_metadata(&mut stream)?;
     let mut arrays = Vec::new();
     for state in StreamReader::new(stream, metadata, None) {
-        ai_core::control::checkpoint();
         arrays.extend(StreamState::unwrap(state?).into_arrays());
+        ai_core::control::report(TASK, arrays.len());
     }
     Ok(arrays)
 }
