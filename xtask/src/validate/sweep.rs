@@ -31,9 +31,10 @@ const CLASSICAL: [&str; 6] = [
     "contrasts.mantel_haenszel",
 ];
 /// Figures whose truth changes with the number of cases, or with the range of a sample.
-const RELATIVE: [&str; 8] = [
+const RELATIVE: [&str; 9] = [
     "conditional_sem",
     "curve",
+    "curves",
     "corp",
     "coverage",
     "detectable_difference",
@@ -124,10 +125,9 @@ fn scenario(
             } else {
                 ("Coverage", Bounds::RESAMPLED)
             };
-            let truth = &truths.get(path)?.1;
-            // Some figures never have an interval, however large the sample.
-            truth.lower.or(truth.upper)?;
-            Trial::covers(family, name, bounds, estimate, truth.value?)
+            // Many figures have no interval by design, and nor has a sample that does not vary.
+            estimate.lower.or(estimate.upper)?;
+            Trial::covers(family, name, bounds, estimate, truths.get(path)?.1.value?)
         };
         Ok(found.iter().filter_map(trial).collect())
     };
