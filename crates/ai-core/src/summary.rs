@@ -20,6 +20,29 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+/// The least and the greatest value, passing over NaN. Without any, the first is infinitely large
+/// and the second infinitely small.
+pub fn extremes(values: &[f64]) -> (f64, f64) {
+    // Several running extremes at once let the compiler use vector instructions.
+    const LANES: usize = 8;
+    let (mut least, mut most) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let mut add = |chunk: &[f64]| {
+        for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(chunk) {
+            *least = if value < *least { value } else { *least };
+            *most = if value > *most { value } else { *most };
+        }
+    };
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    for chunk in chunks {
+        add(chunk);
+    }
+    add(rest);
+    (
+        least.into_iter().fold(f64::INFINITY, f64::min),
+        most.into_iter().fold(f64::NEG_INFINITY, f64::max),
+    )
+}
+
 /// The mean, whatever the order of the values, and exact if they are all equal. Sorts `values`.
 pub fn orderless_mean(values: &mut [f64]) -> f64 {
     values.sort_unstable_by(f64::total_cmp);

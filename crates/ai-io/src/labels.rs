@@ -98,11 +98,13 @@ impl Labels {
         Self { factor: self.factor.take(rows) }
     }
 
-    /// Two levels whose names differ only in letter case, spacing, Unicode form or a closing
-    /// full stop, if there are any.
+    /// Two levels whose names differ only in letter case, spacing, Unicode form, a closing
+    /// full stop or the `.0` of a whole number, if there are any.
     pub fn lookalikes(&self) -> Option<(usize, usize)> {
         let plain = |byte: u8| byte.is_ascii_graphic() && !byte.is_ascii_uppercase();
-        if self.names().all(|name| name.bytes().all(plain) && !name.ends_with('.')) {
+        if self.names().all(|name| {
+            name.bytes().all(plain) && !name.ends_with('.') && whole_number(name).is_none()
+        }) {
             return None;
         }
         Factor::from_values(self.names().map(fold)).first_repeat()
@@ -137,8 +139,15 @@ impl<S: AsRef<str>> FromIterator<S> for Labels {
     }
 }
 
+/// A data frame turns the id 7 into 7.0 once its column has a gap.
+fn whole_number(name: &str) -> Option<&str> {
+    name.strip_suffix(".0").filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
 fn fold(name: &str) -> String {
-    name.trim_end_matches('.')
+    whole_number(name)
+        .unwrap_or(name)
+        .trim_end_matches('.')
         .nfkc()
         .filter(|letter| !letter.is_whitespace())
         .flat_map(char::to_lowercase)

@@ -37,6 +37,7 @@ mod numbers;
 mod plain;
 mod progress;
 mod reader;
+mod regroup;
 mod reshape;
 mod saved_dataset;
 mod source;

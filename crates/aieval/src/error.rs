@@ -24,6 +24,8 @@ struct Parts {
     message: String,
     /// What is missing, in a few words.
     lack: Option<String>,
+    /// Whether the scores are lists, so that the work can start again with a row for each item.
+    is_of_lists: bool,
     place: Option<Place>,
     option: Option<&'static str>,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
@@ -70,7 +72,15 @@ impl Error {
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Parts { kind, message, lack: None, place: None, option: None, source: None }))
+        Self(Box::new(Parts {
+            kind,
+            message,
+            lack: None,
+            is_of_lists: false,
+            place: None,
+            option: None,
+            source: None,
+        }))
     }
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
@@ -130,6 +140,15 @@ impl Error {
     pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
         self
+    }
+
+    pub(crate) fn of_lists(mut self) -> Self {
+        self.0.is_of_lists = true;
+        self
+    }
+
+    pub(crate) fn is_of_lists(&self) -> bool {
+        self.0.is_of_lists
     }
 
     /// The same error in other words, which are made from the present ones.

@@ -135,7 +135,7 @@ fn bad_values_name_their_line_unless_filtered_out() {
     assert_icc(&report(Command::Audit, &stray, &[("where", "case!=c9")]));
     assert_refused(
         Command::Audit,
-        &(clean() + "Total,,127\n"),
+        &(clean() + "c9,,127\n"),
         &[],
         &["line 26", "`rater` is empty"],
     );

@@ -42,7 +42,9 @@ impl<'a> Columns<'a> {
         let named = columns.assign_named(spec)?;
         for &role in Role::ALL {
             // `item` is also a synonym of the case, so it takes its own role only when told to.
-            if role != Role::Item && !columns.has(role) {
+            let is_declined =
+                role == Role::Cluster && spec.roles.get(&role).is_some_and(Vec::is_empty);
+            if role != Role::Item && !columns.has(role) && !is_declined {
                 columns.assign_by_header(role, &named);
             }
         }
@@ -173,14 +175,18 @@ impl<'a> Columns<'a> {
         self.roles.contains_key(&role)
     }
 
-    /// The columns that no role or option has a use for.
-    pub fn unused<'b>(&'b self, spec: &'b Spec) -> impl Iterator<Item = usize> + 'b {
+    pub fn without_a_role(&self) -> impl Iterator<Item = usize> + use<> {
         let taken: BTreeSet<usize> = Role::ALL
             .iter()
             .flat_map(|&role| self.candidates(role))
             .chain(self.table.index_column())
             .chain(self.table.file_column())
             .collect();
+        (0..self.table.names().len()).filter(move |column| !taken.contains(column))
+    }
+
+    /// The columns that no role or option has a use for.
+    pub fn unused<'b>(&'b self, spec: &'b Spec) -> impl Iterator<Item = usize> + 'b {
         let filtered = |name: &str| {
             spec.filters
                 .iter()
@@ -189,8 +195,7 @@ impl<'a> Columns<'a> {
                 .any(|column| same_header(column, name))
         };
         let named = move |name: &String| spec.gives_a_role(name) || filtered(name);
-        (0..self.table.names().len())
-            .filter(move |column| !taken.contains(column) && !named(&self.table.names()[*column]))
+        self.without_a_role().filter(move |&column| !named(&self.table.names()[column]))
     }
 
     /// The columns that take a role, if any do.
@@ -250,8 +255,13 @@ impl<'a> Columns<'a> {
         } else {
             ""
         };
+        let free: Vec<&str> = self.without_a_role().map(|column| self.header(column)).collect();
+        let guess = super::suggest::likeliest(roles, &free);
+        let guess = guess
+            .map(|(role, header)| format!(". The likeliest {role} is {}", quoted(header)))
+            .unwrap_or_default();
         let message = format!(
-            "{} has {what}; name one with {} ({}){wide}",
+            "{} has {what}; name one with {} ({}){guess}{wide}",
             self.table,
             any_of("--"),
             self.inventory()

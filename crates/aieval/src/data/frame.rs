@@ -72,6 +72,18 @@ impl<'a> Frame<'a> {
         self.labels.insert(column, Arc::new(labels));
     }
 
+    pub fn has_labels(&self, column: usize) -> bool {
+        self.labels.contains_key(&column)
+    }
+
+    pub fn has_values(&self, column: usize) -> bool {
+        self.values.contains_key(&column)
+    }
+
+    pub fn replace_values(&mut self, column: usize, values: Column) {
+        self.values.insert(column, Arc::new(values));
+    }
+
     /// A column that was loaded as values.
     pub fn values(&self, column: usize) -> &Arc<Column> {
         &self.values[&column]

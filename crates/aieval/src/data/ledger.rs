@@ -1,6 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use indexmap::IndexSet;
+
 use super::Frame;
 use crate::{Dropped, Input};
 
@@ -14,12 +16,15 @@ struct Entries {
     /// By reason, the first row of the frame and the count. Analyses that share rows count once.
     dropped: BTreeMap<String, BTreeSet<(usize, usize)>>,
     averaged: usize,
+    notes: IndexSet<String>,
 }
 
 impl Ledger {
     /// Starts the account, once the table's rows are counted.
     pub fn open(&self, rows: usize) {
-        self.entries().used = vec![false; rows];
+        let entries = &mut self.entries();
+        entries.used = vec![false; rows];
+        entries.dropped.clear();
     }
 
     /// Records that some of the rows of `frame` are left out.
@@ -36,6 +41,11 @@ impl Ledger {
         }
     }
 
+    /// Records how something was read that could have been read otherwise.
+    pub fn note(&self, note: String) {
+        self.entries().notes.insert(note);
+    }
+
     pub fn merge_rows(&self, rows: usize) {
         self.entries().averaged += rows;
     }
@@ -49,6 +59,7 @@ impl Ledger {
         let entries = self.entries();
         input.rows_read = entries.used.len();
         input.rows_used = entries.used.iter().filter(|&&used| used).count();
+        input.notes.splice(..0, entries.notes.iter().cloned());
         input.duplicates_averaged = entries.averaged;
         input.dropped = entries
             .dropped

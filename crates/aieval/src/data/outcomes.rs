@@ -16,6 +16,11 @@ const OUTCOMES: Vocabulary = [
     &["incorrect", "wrong", "fail", "failed", "failure", "negative"],
 ];
 
+/// Shorter labels, such as `A` and `B`, differ by a letter on purpose.
+const SHORTEST_TO_MISSPELL: usize = 3;
+/// Longer text is an explanation, in which the verdict was never picked out.
+const LONGEST_LABEL: usize = 60;
+
 fn as_labels(values: &Column) -> Labels {
     match values {
         Column::Labels(labels) => labels.merge_lookalikes(),
@@ -50,8 +55,8 @@ impl<'a> Scored<'a> {
         }
     }
 
-    /// Reads the labels of `--positive` as 1, if the column has them and at most one other. More
-    /// could be misspellings.
+    /// Reads the labels of `--positive` as 1 and the others as 0, if the column has them. Several
+    /// others must be words that cannot be misspellings of them.
     pub fn read_named(frame: &Frame<'a>, column: usize, spec: &Spec) -> Option<Self> {
         if spec.outcomes.positive.is_empty() {
             return None;
@@ -62,8 +67,21 @@ impl<'a> Scored<'a> {
             |name: &str| positive.iter().any(|label| label.to_lowercase() == name.to_lowercase());
         let code = |name: &str| if is_missing(name) { f64::NAN } else { is_positive(name).into() };
         let coded: Vec<f64> = labels.names().map(code).collect();
-        let others = coded.iter().filter(|&&code| code == 0.0).count();
-        if !coded.contains(&1.0) || others > 1 {
+        let others: Vec<&str> = labels.names().filter(|name| code(name) == 0.0).collect();
+        let is_doubtful = |other: &&str| {
+            let other = other.to_lowercase();
+            let is_a_slip = |label: &String| {
+                strsim::damerau_levenshtein(&label.to_lowercase(), &other) <= 1
+                    && label.len() >= SHORTEST_TO_MISSPELL
+            };
+            other.parse::<f64>().is_ok()
+                || other.len() > LONGEST_LABEL
+                || positive.iter().any(is_a_slip)
+        };
+        let is_ranked = !spec.order.is_empty() && spec.outcomes.threshold.is_some();
+        if !coded.contains(&1.0)
+            || (others.len() > 1 && (is_ranked || others.iter().any(is_doubtful)))
+        {
             return None;
         }
         let values = labels.factor().codes().iter().map(|&level| coded[level as usize]);
@@ -94,7 +112,7 @@ impl<'a> Scored<'a> {
             return Self::read(frame, column, spec);
         }
         Err(Error::unsupported(format!(
-            "{} holds {}; with --positive, list those that count as {}, leaving one that does not",
+            "{} holds {}; with --positive, list all that count as {}, in each of their spellings",
             quoted(read.header()),
             sample_of(words.names.iter()),
             if vocabulary == OUTCOMES { "yes" } else { vocabulary[0][0] }

@@ -194,11 +194,18 @@ impl<'a> Text<'a, '_> {
                 let names: BTreeSet<String> = known.map(|name| self.fold(name)).collect();
                 return self.as_words(Words { names: Vec::from_iter(names), ordered: false });
             }
-            Err(NumberFault::Stray(row)) => (
-                row,
-                "which is not a number like the others; correct it, or empty the cell to mark it \
-                 missing. If all are labels, list them with --order",
-            ),
+            Err(NumberFault::Stray(row)) => match self.lone_number() {
+                Some(row) => (
+                    row,
+                    "a number where most cells hold words; correct it, or name it with --missing-codes. \
+                     If all are labels, list them with --order",
+                ),
+                None => (
+                    row,
+                    "which is not a number like the others; correct it, or name it with \
+                     --missing-codes if it stands for no score. If all are labels, list them with --order",
+                ),
+            },
             Err(NumberFault::AmbiguousComma(row)) => (
                 row,
                 "where the mark may be decimal or may group thousands; pass --decimal comma or \
@@ -209,6 +216,24 @@ impl<'a> Text<'a, '_> {
             }
         };
         Err(self.fault(row, problem))
+    }
+
+    /// The first row with a number, if a few words fill most of the others.
+    fn lone_number(&self) -> Option<usize> {
+        /// One word on most rows is likelier a failure, beside the few scores that were given.
+        const FEWEST_WORDS: usize = 2;
+        let is_number = |name: &str| name.parse().is_ok_and(f64::is_finite);
+        let (mut numbers, mut words, mut different) = (0, 0, 0);
+        for (name, rows) in self.labels.names().zip(self.labels.factor().counts()) {
+            if is_number(name) {
+                numbers += rows;
+            } else if !is_missing(name) {
+                (words, different) = (words + rows, different + 1);
+            }
+        }
+        let mut rows = 0..self.frame.len();
+        rows.find(|&row| is_number(self.labels.of_row(row)))
+            .filter(|_| words > numbers && different >= FEWEST_WORDS)
     }
 
     /// Each word as its place in the list, from 1.

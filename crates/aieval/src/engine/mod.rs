@@ -103,13 +103,27 @@ fn summarise(command: Command, summary: crate::Analysis, spec: &Spec) -> Result<
 }
 
 fn on_table(command: Command, table: &Table, spec: &Spec) -> Result<Outcome, Error> {
-    let (table, spec) = data::prepare(command, table, spec)?;
-    let (table, spec) = (&*table, &spec);
+    let ledger = Ledger::default();
+    let (table, spec) = data::prepare(command, table, spec, &ledger)?;
+    match on_prepared(command, &table, &spec, &ledger) {
+        Err(error) if error.is_of_lists() => {
+            on_prepared(command, &data::one_rating_a_row(&table, &spec, &ledger)?, &spec, &ledger)
+        }
+        outcome => outcome,
+    }
+}
+
+fn on_prepared(
+    command: Command,
+    table: &Table,
+    spec: &Spec,
+    ledger: &Ledger,
+) -> Result<Outcome, Error> {
     require_memory(command, table)?;
-    let (columns, ledger) = (Columns::new(table, spec)?, Ledger::default());
+    let columns = Columns::new(table, spec)?;
     let results = match command.info().stage {
-        Stage::Table(describe) => Results::of(describe(&columns, spec, &ledger)?),
-        _ => schedule::run(&Context::new(command, &columns, spec, &ledger)?)?,
+        Stage::Table(describe) => Results::of(describe(&columns, spec, ledger)?),
+        _ => schedule::run(&Context::new(command, &columns, spec, ledger)?)?,
     };
     let mut input = Input {
         files: table.files().cloned().collect(),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::slice::Score;
 use super::{Cells, Context, Method, Needs, Reading, Slice, Stage, Subject};
-use crate::data::{self, Frame, Part, Scored};
+use crate::data::{self, Frame, Meaning, Part, Scored};
 use crate::outcome::{Results, slice_of};
 use crate::{Analysis, Command, Error, Skipped};
 
@@ -87,10 +87,14 @@ fn load<'a>(tasks: &[Task], cx: &Context<'a>) -> Result<Frame<'a>, Error> {
     }
     labels.extend(&cx.by.columns);
     let labels = Vec::from_iter(labels);
-    let as_text = labels.iter().copied().chain(texts);
-    data::load(cx.columns, cx.spec, as_text, &values, cx.ledger, |frame| {
-        data::check_labels(frame, &labels, cx.spec.label_case)
-    })
+    let values = Vec::from_iter(IndexSet::<usize>::from_iter(values));
+    let Context { columns, spec, ledger, ref identity, ref by, .. } = *cx;
+    let meaning = Meaning { columns, identity, by, spec, ledger };
+    let as_text = labels.iter().copied().chain(texts).chain(meaning.witnesses(&values));
+    let frame = data::load(columns, spec, as_text, &values, ledger, |frame| {
+        data::check_labels(frame, &labels, spec.label_case)
+    })?;
+    meaning.settle(frame, &values)
 }
 
 struct Runner<'a> {

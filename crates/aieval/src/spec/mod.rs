@@ -23,7 +23,7 @@ pub use self::options::health::HealthSpec;
 pub use self::options::outcomes::OutcomeSpec;
 pub use self::options::output::{OutputSpec, ReportFormat};
 pub use self::options::plan::PlanSpec;
-pub use self::options::reading::{Duplicates, Filter, LabelCase, WideSpec};
+pub use self::options::reading::{AsIs, Duplicates, Filter, LabelCase, WideSpec};
 pub use self::options::{Opt, OptKind};
 pub use self::role::Role;
 use crate::Error;
@@ -57,6 +57,10 @@ pub struct Spec {
     pub decimal: Option<Decimal>,
     /// What to do with labels that look alike. Without it they are an error.
     pub label_case: Option<LabelCase>,
+    /// The values that stand for no score.
+    pub missing_codes: Vec<String>,
+    /// What is taken as it stands, though it looks suspect.
+    pub as_is: Vec<AsIs>,
     /// The confidence level, resamples and seed.
     pub inference: Inference,
     /// The level of measurement for agreement.
@@ -190,8 +194,13 @@ impl Spec {
 
     /// A reader that knows which headers to look for.
     pub fn reader(&self) -> Reader {
-        let reader =
-            Reader::new().expecting(Role::ALL.iter().flat_map(|role| role.headers())).expecting(
+        let reader = Reader::new()
+            .expecting(
+                Role::ALL
+                    .iter()
+                    .flat_map(|role| role.headers().iter().chain(role.likely_headers())),
+            )
+            .expecting(
                 self.named_columns()
                     .chain(&self.wide.columns)
                     .flat_map(|entry| names::candidates(entry)),

@@ -47,6 +47,8 @@ pub enum Role {
     Gold,
     /// A vector of its meaning.
     Embedding,
+    /// The name of a row's score, in a table that lists its scores one a row.
+    Metric,
 }
 
 impl Role {
@@ -72,6 +74,7 @@ impl Role {
         Self::Text,
         Self::Gold,
         Self::Embedding,
+        Self::Metric,
     ];
 
     /// The roles whose combination is a cell.
@@ -89,6 +92,7 @@ impl Role {
         Self::Perturbation,
         Self::Cluster,
         Self::Group,
+        Self::Metric,
     ];
 
     /// The headers that take this role without being named: its own name, then its synonyms.
@@ -114,6 +118,18 @@ impl Role {
             Self::Text => &["text", "question"],
             Self::Gold => &["gold", "answer", "target"],
             Self::Embedding => &["embedding"],
+            Self::Metric => &["metric"],
+        }
+    }
+
+    /// The headers that take it if none of those does, and if the rows bear it out.
+    pub fn likely_headers(self) -> &'static [&'static str] {
+        match self {
+            Self::Case => &["task_id", "example_id", "sample_id", "instance_id"],
+            Self::Cluster => {
+                &["conversation_id", "session_id", "thread_id", "document", "passage_id"]
+            }
+            _ => &[],
         }
     }
 

@@ -10,6 +10,7 @@ use ai_core::Caveat;
 
 use self::spread::Spread;
 pub use self::spread::{CaseOutputs, OutputSpread};
+use crate::data::words_of;
 use crate::data::{FilesAre, Frame, Scored};
 use crate::engine::{Bound, Context, Info, Method, Needs, Slice, Stage, Subject, one};
 use crate::spec::options::outcomes::{BINNING, BINS, CENTRAL, POSITIVE};
@@ -29,14 +30,29 @@ pub(super) const INFO: Info = Info {
     from_saved: None,
 };
 
-/// The headers of an outcome that is the true class, and not whether the answer was right.
-const TRUE_CLASS: [&str; 6] = ["label", "class", "gold", "target", "truth", "y_true"];
+/// An outcome with one of these in its header says whether the answer was right, and is no class.
+const CORRECTNESS: [&str; 12] = [
+    "correct",
+    "correctness",
+    "right",
+    "accurate",
+    "accuracy",
+    "acc",
+    "match",
+    "em",
+    "pass",
+    "passed",
+    "success",
+    "score",
+];
 
 struct Columns {
     outcome: usize,
     confidence: usize,
     /// A classifier's answer, if the outcome is the true class.
     predicted: Option<usize>,
+    /// One that was named, though the outcome needs none.
+    needless: Option<usize>,
 }
 
 fn bind(cx: &Context) -> Result<Bound, Error> {
@@ -53,9 +69,15 @@ fn bind(cx: &Context) -> Result<Bound, Error> {
         Some(outcome) => outcome,
         None => columns.single(Role::Score)?.ok_or_else(|| columns.missing(&[Role::Outcome]))?,
     };
-    let is_a_class = TRUE_CLASS.contains(&&*columns.header(outcome).trim().to_lowercase());
-    let predicted = if is_a_class { columns.single(Role::Predicted)? } else { None };
-    Ok(one(Columns { outcome, confidence, predicted }))
+    let (header, is_named) =
+        (columns.header(outcome), cx.spec.roles.contains_key(&Role::Predicted));
+    let words = words_of(header);
+    // The bare name of the role could be either, so it takes the option to make it a class.
+    let is_a_class = !words.iter().any(|word| CORRECTNESS.contains(&word.as_str()))
+        && (is_named || words != [Role::Outcome.name()]);
+    let answer = if is_a_class || is_named { columns.single(Role::Predicted)? } else { None };
+    let (predicted, needless) = if is_a_class { (answer, None) } else { (None, answer) };
+    Ok(one(Columns { outcome, confidence, predicted, needless }))
 }
 
 impl Method for Columns {
@@ -67,8 +89,9 @@ impl Method for Columns {
     fn run(&self, slice: &Slice, cx: &Context) -> Result<Analysis, Error> {
         let (frame, identity, spec) = (slice.frame, &cx.identity, cx.spec);
         let stated = Scored::read_numbers(frame, self.confidence, spec)?;
-        let compared =
-            self.predicted.filter(|&answer| is_in_the_answer(&stated, frame, answer, spec));
+        let compared = self.predicted.filter(|&answer| {
+            is_in_the_answer(&stated, frame, answer, spec) && can_match(frame, answer, self.outcome)
+        });
         let outcome = match compared {
             Some(predicted) => Scored::read_matches(frame, self.outcome, predicted),
             None => Scored::read_outcome(frame, self.outcome, spec)?,
@@ -89,8 +112,20 @@ impl Method for Columns {
             let message = format!("A row counts as right when `{answer}` matches `{truth}`.");
             found.caveats.push(Caveat::new("predictions_compared", message));
         }
+        if let Some(unused) = self.needless.or(self.predicted.filter(|_| compared.is_none())) {
+            let (answer, truth) = (frame.header(unused), frame.header(self.outcome));
+            let message = format!(
+                "The confidence is taken as the chance that `{truth}` is yes, so `{answer}` is not used."
+            );
+            found.caveats.push(Caveat::new("predictions_unused", message));
+        }
         Ok(found.into())
     }
+}
+
+/// Answers such as `B` are never the class of an outcome of 0 and 1, which then says if they were right.
+fn can_match(frame: &Frame, answer: usize, outcome: usize) -> bool {
+    Scored::read_matches(frame, outcome, answer).scores().contains(&1.0)
 }
 
 /// Whether the confidence is in whichever answer was given, rather than in a yes.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use self::design::Design;
 pub use self::design::DesignFactor;
-use crate::data::{self, Columns, FilesAre, Frame, Identity, Key, Ledger};
+use crate::data::{self, Columns, FilesAre, Frame, Identity, Key, Ledger, Meaning};
 use crate::engine::{self, Info, Stage};
 use crate::{Analysis, Command, Error, Role, Spec};
 
@@ -83,11 +83,21 @@ fn describe(columns: &Columns, spec: &Spec, ledger: &Ledger) -> Result<Analysis,
     let keyed: Vec<usize> = keys.flat_map(|key| key.columns.clone()).collect();
     let is_shown = |&column: &usize| column < MOST_COLUMNS || !roles[column].is_empty();
     let shown: Vec<usize> = (0..roles.len()).filter(is_shown).collect();
-    let frame =
-        data::load(columns, spec, shown.iter().chain(&keyed).copied(), &[], ledger, |frame| {
-            faults.extend(data::check_labels(frame, &keyed, spec.label_case).err());
-            Ok(())
-        })?;
+    let meaning =
+        identity.as_ref().map(|identity| Meaning { columns, identity, by: &by, spec, ledger });
+    let scores = columns.candidates(Role::Score);
+    let witnesses = meaning.iter().flat_map(|meaning| meaning.witnesses(&scores));
+    let as_text = shown.iter().chain(&keyed).copied().chain(witnesses);
+    let mut frame = data::load(columns, spec, as_text, &scores, ledger, |frame| {
+        faults.extend(data::check_labels(frame, &keyed, spec.label_case).err());
+        Ok(())
+    })?;
+    match meaning.map(|meaning| meaning.settle(frame.clone(), &scores)) {
+        Some(Ok(settled)) => frame = settled,
+        Some(Err(lists)) if lists.is_of_lists() => return Err(lists),
+        Some(Err(fault)) => faults.push(fault),
+        None => {}
+    }
     ledger.use_rows(&frame);
 
     let mut problems: Vec<String> = faults.iter().map(Error::to_string).collect();

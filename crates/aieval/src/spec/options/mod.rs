@@ -138,7 +138,10 @@ impl Opt {
     /// What holds without it, in words.
     pub fn default(&self) -> Option<String> {
         match self.setter {
-            Setter::Role(role) => Some(format!("a column called {}", role.headers().join(", "))),
+            Setter::Role(role) => Some(format!(
+                "a column called {}",
+                [role.headers(), role.likely_headers()].concat().join(", ")
+            )),
             _ => self.default.map(str::to_owned),
         }
     }
@@ -195,7 +198,8 @@ impl Opt {
     pub(crate) fn of_role(role: Role) -> Self {
         let help = match role {
             Role::Score => "Several give a result each",
-            Role::Cluster | Role::Group | Role::Item => "Several make one key",
+            Role::Cluster => "Several make one key, and `none` declines one",
+            Role::Group | Role::Item => "Several make one key",
             _ if Role::IDENTIFYING.contains(&role) => "Several make one key",
             _ => "One column",
         };

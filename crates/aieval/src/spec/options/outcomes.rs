@@ -10,7 +10,7 @@ use crate::Error;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct OutcomeSpec {
-    /// The labels that count as yes, in a column that has at most one other.
+    /// The labels that count as yes.
     pub positive: Vec<String>,
     /// Turns a numeric decision into whether it reaches this.
     pub threshold: Option<f64>,
@@ -30,7 +30,7 @@ pub(crate) const POSITIVE: Opt = Opt {
     name: "positive",
     heading: "Outcomes",
     placeholder: "LABELS",
-    help: "The labels that count as yes or, in verdicts, as unsupported; a column may have one other",
+    help: "The labels that count as yes or, in verdicts, as unsupported; all others count as no",
     default: None,
     repeats: true,
     setter: Setter::Labels(|spec| &mut spec.outcomes.positive),

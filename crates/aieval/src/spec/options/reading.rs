@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::parse::variant;
 use super::{Opt, Setter, add, put};
-use crate::{Error, Role};
+use crate::{Error, Role, Spec};
 
 /// How a table with a column for each rater or model is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,9 +52,38 @@ pub enum LabelCase {
     Ignore,
 }
 
+/// A family of the rules that look for values which are not what they seem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AsIs {
+    /// Scores such as `4/5` or `**PASS**`, and sets of labels.
+    Wrapping,
+    /// Values such as -1, 99 or `ERROR` that may stand for no score.
+    Codes,
+    /// Totals, means and counts of votes.
+    Summaries,
+    /// Raters or models on different scales.
+    Scales,
+    /// One id with two questions.
+    Ids,
+}
+
 /// Every command on a table takes these.
-pub(crate) const ALL: &[Opt] =
-    &[FILES, WIDE, COLUMNS, SHEET, BY, WHERE, DUPLICATES, ORDER, DECIMAL, LABEL_CASE];
+pub(crate) const ALL: &[Opt] = &[
+    FILES,
+    WIDE,
+    COLUMNS,
+    SHEET,
+    BY,
+    WHERE,
+    DUPLICATES,
+    ORDER,
+    DECIMAL,
+    LABEL_CASE,
+    MISSING_CODES,
+    AS_IS,
+];
 
 const FILES: Opt = Opt {
     name: "files",
@@ -159,6 +188,33 @@ const DECIMAL: Opt = Opt {
         put(&mut spec.decimal, Some(variant(word)?))
     }),
 };
+
+const MISSING_CODES: Opt = Opt {
+    name: "missing-codes",
+    heading: "Rows",
+    placeholder: "A,B",
+    help: "Values that stand for no score, such as 99 or ERROR",
+    default: None,
+    repeats: true,
+    setter: Setter::Labels(|spec| &mut spec.missing_codes),
+};
+
+const AS_IS: Opt = Opt {
+    name: "as-is",
+    heading: "Rows",
+    placeholder: "KINDS",
+    help: "Take these as they stand, though they look suspect: wrapping, codes, summaries, scales or ids",
+    default: None,
+    repeats: true,
+    setter: Setter::Entries(add_as_is, |spec| spec.as_is.clear()),
+};
+
+fn add_as_is(spec: &mut Spec, text: &str) -> Result<(), Error> {
+    for kind in text.split(',') {
+        spec.as_is.push(variant(kind.trim())?);
+    }
+    Ok(())
+}
 
 const LABEL_CASE: Opt = Opt {
     name: "label-case",

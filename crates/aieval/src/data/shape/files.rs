@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use ai_io::Table;
 
-use super::{Columns, Frame};
-use crate::{Command, Error, Role, Spec};
+use super::cell_columns;
+use crate::data::{Columns, Frame, Ledger};
+use crate::{Command, Error, LabelCase, Role, Spec};
 
 /// What a command takes several files for, when they score the same cells. Files that do not are
 /// parts of one table, except to a command whose files are `Rivals`.
@@ -27,16 +28,18 @@ struct Stack<'a> {
     file: usize,
     model: Option<Vec<usize>>,
     has_raters: bool,
+    has_runs: bool,
     has_repeats: bool,
     /// Whether some cell is in two files.
     overlaps: bool,
 }
 
-pub(super) fn assign_file_role(
+pub(super) fn assign_role(
     command: Command,
     table: &Table,
     are_judges: bool,
     spec: &mut Spec,
+    ledger: &Ledger,
 ) -> Result<(), Error> {
     let Some(file) = table.file_column() else { return Ok(()) };
     let stack = Stack::load(table, file, spec)?;
@@ -46,7 +49,7 @@ pub(super) fn assign_file_role(
     }
     let files_are = command.info().files_are;
     if files_are == FilesAre::Rivals {
-        stack.assign_to_models(spec);
+        stack.assign_to_models(spec, ledger);
         return Ok(());
     }
     let prefers_raters = are_judges
@@ -66,16 +69,13 @@ pub(super) fn assign_file_role(
 impl<'a> Stack<'a> {
     fn load(table: &'a Table, file: usize, spec: &Spec) -> Result<Self, Error> {
         let columns = Columns::new(table, spec)?;
-        // A fault in a role or an option is reported later, by whatever needs it.
         let of = |role| columns.optional(role).ok().flatten().map(|key| key.columns);
-        let mut cell: Vec<usize> =
-            Role::IDENTIFYING.iter().copied().filter_map(of).flatten().collect();
-        for name in spec.selecting_columns().chain(spec.design.factors()) {
-            if let Ok(key) = columns.named(name, "by") {
-                cell.extend(key.columns.into_iter().filter(|&column| column != file));
-            }
+        let mut cell = cell_columns(&columns, spec);
+        cell.retain(|&column| column != file);
+        let mut frame = Frame::load(table, cell.iter().copied().chain([file]), &[])?;
+        if spec.label_case == Some(LabelCase::Ignore) {
+            crate::data::check_labels(&mut frame, &cell, spec.label_case)?;
         }
-        let frame = Frame::load(table, cell.iter().copied().chain([file]), &[])?;
         let files = frame.labels(file);
         let present: HashSet<&str> = files.names().collect();
         for (label, path) in table.file_labels() {
@@ -92,6 +92,7 @@ impl<'a> Stack<'a> {
             file,
             model: of(Role::Model),
             has_raters: of(Role::Rater).is_some(),
+            has_runs: of(Role::Run).is_some(),
             has_repeats: of(Role::Run).or(of(Role::Prompt)).is_some(),
             overlaps,
             frame,
@@ -113,12 +114,25 @@ impl<'a> Stack<'a> {
         files.find(|(label, path)| label == baseline || path == as_path).map(|(label, _)| label)
     }
 
-    fn assign_to_models(&self, spec: &mut Spec) {
+    /// The models were named, so files that score one again are its runs.
+    fn assign_to_runs(&self, spec: &mut Spec, ledger: &Ledger) {
+        if !self.has_runs {
+            spec.roles.insert(Role::Run, vec![self.frame.header(self.file).to_owned()]);
+            ledger.note(
+                "Some files score the same model on the same cases, and count as its runs.".into(),
+            );
+        }
+    }
+
+    fn assign_to_models(&self, spec: &mut Spec, ledger: &Ledger) {
         let (frame, baseline) = (&self.frame, self.baseline_file(spec));
         let mut columns = Vec::new();
         if let Some(model) = &self.model {
             if !self.overlaps && baseline.is_none() {
                 return;
+            }
+            if spec.roles.contains_key(&Role::Model) && baseline.is_none() {
+                return self.assign_to_runs(spec, ledger);
             }
             let one_each =
                 frame.labels(self.file).factor().parents_in(&frame.factor(model)).is_ok();

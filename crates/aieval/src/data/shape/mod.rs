@@ -1,17 +1,27 @@
-//! Fills in what a table's format and files imply, before any role is looked for.
+//! Gives a table a row for each score, and fills in the roles that its format and files imply.
+
+mod files;
+mod lists;
+mod metrics;
+mod synonyms;
+mod totals;
+mod wide;
 
 use std::borrow::Cow;
 
 use ai_io::Table;
 
-use super::files::assign_file_role;
-use super::{Columns, wide};
+pub(crate) use self::files::FilesAre;
+pub(crate) use self::lists::one_rating_a_row;
+pub(super) use self::lists::refuse_lists;
+use super::{Columns, Ledger};
 use crate::{Command, Error, Role, Spec};
 
 pub(crate) fn prepare<'a>(
     command: Command,
     table: &'a Table,
     spec: &Spec,
+    ledger: &Ledger,
 ) -> Result<(Cow<'a, Table>, Spec), Error> {
     let mut spec = spec.fitted_to(table.names())?;
     // `item` is a synonym of the case, but for a command in which each case answers many.
@@ -29,17 +39,41 @@ pub(crate) fn prepare<'a>(
             layout.slices.iter().filter(|column| !spec.gives_a_role(column)).cloned().collect();
         spec.by.extend(slices);
     }
+    synonyms::adopt(table, &mut spec, ledger)?;
     let indexed = name_the_index(table, &mut spec)?;
     let table = match spec.wide.role {
-        Some(role) => Cow::Owned(wide::lengthened(table, role, &mut spec)?),
-        None if spec.wide.columns.is_empty() => Cow::Borrowed(table),
+        Some(role) => Cow::Owned(wide::lengthened(command, table, role, &mut spec)?),
+        None if spec.wide.columns.is_empty() => {
+            metrics::as_columns(table, &mut spec, ledger)?.map_or(Cow::Borrowed(table), Cow::Owned)
+        }
         None => {
             let problem = "--columns needs --wide, to say what the columns are, as in --wide rater";
             return Err(Error::usage(problem).blaming("columns"));
         }
     };
-    assign_file_role(command, &table, indexed, &mut spec)?;
+    files::assign_role(command, &table, indexed, &mut spec, ledger)?;
     Ok((table, spec))
+}
+
+/// The roles as far as they are known before any metrics become columns, which `--score` may name.
+fn columns_so_far<'a>(table: &'a Table, spec: &Spec) -> Result<Columns<'a>, Error> {
+    let mut spec = spec.clone();
+    if let Some(scores) = spec.roles.get_mut(&Role::Score) {
+        scores.retain(|name| table.names().iter().any(|header| header.eq_ignore_ascii_case(name)));
+    }
+    Columns::new(table, &spec)
+}
+
+/// The columns that tell rows apart so far. A fault in a role or an option is reported later, by
+/// whatever needs it.
+fn cell_columns(columns: &Columns, spec: &Spec) -> Vec<usize> {
+    let mut cell: Vec<usize> =
+        Role::IDENTIFYING.iter().flat_map(|&role| columns.candidates(role)).collect();
+    for name in spec.selecting_columns().chain(spec.design.factors()) {
+        cell.extend(columns.named(name, "by").into_iter().flat_map(|key| key.columns));
+    }
+    cell.extend(columns.table.file_column());
+    cell
 }
 
 /// Gives a role those of `headers` that no option uses otherwise, unless an option sets the role.

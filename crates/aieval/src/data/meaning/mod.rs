@@ -1,0 +1,199 @@
+//! Values that are not what they seem. Each rule either reads a plain meaning and notes it, or
+//! refuses one that is ambiguous. `--as-is` turns a family of them off.
+
+mod codes;
+mod failures;
+mod headers;
+mod questions;
+mod scales;
+mod sets;
+mod summaries;
+mod verdicts;
+mod words;
+mod wrapping;
+
+use ai_io::{Column, Labels};
+
+pub(crate) use self::codes::is_usual_code;
+pub(crate) use self::sets::list_items;
+pub(crate) use self::summaries::names_a_summary;
+pub(crate) use self::words::words_of;
+use super::{Columns, Frame, Identity, Key, Ledger};
+use crate::error::quoted;
+use crate::spec::split_names;
+use crate::{AsIs, Error, Role, Spec};
+
+/// What the rules go on, besides the rows.
+pub(crate) struct Meaning<'a> {
+    pub columns: &'a Columns<'a>,
+    pub identity: &'a Identity,
+    pub by: &'a Key,
+    pub spec: &'a Spec,
+    pub ledger: &'a Ledger,
+}
+
+/// One column of values.
+#[derive(Clone, Copy)]
+struct Values<'a> {
+    frame: &'a Frame<'a>,
+    column: usize,
+}
+
+impl Values<'_> {
+    fn header(&self) -> String {
+        quoted(self.frame.header(self.column))
+    }
+
+    /// An error about one cell. `problem` follows its value.
+    fn fault(&self, row: usize, value: &str, problem: &str) -> Error {
+        self.frame.fault(row, format!("{} is {}, {problem}", self.header(), quoted(value)))
+    }
+}
+
+impl Meaning<'_> {
+    /// The columns of text that the rules want loaded, if `values` are.
+    pub fn witnesses(&self, values: &[usize]) -> Vec<usize> {
+        let mut columns = Vec::from_iter(questions::column(self));
+        if self.applies(AsIs::Codes) && values.iter().any(|&column| self.is_score(column)) {
+            columns.extend(failures::flags(self));
+        }
+        columns
+    }
+
+    /// The rows that are data, with each of `values` as what it means.
+    pub fn settle<'a>(&self, frame: Frame<'a>, values: &[usize]) -> Result<Frame<'a>, Error> {
+        let mut frame = headers::without_repeats(self, frame, values)?;
+        for &column in values {
+            if self.is_score(column) {
+                headers::refuse_pay(self, column)?;
+                super::shape::refuse_lists(self.columns, &frame, column)?;
+            }
+        }
+        if self.applies(AsIs::Summaries) {
+            summaries::refuse(self, &frame)?;
+        }
+        questions::refuse_changed(self, &frame)?;
+        for &column in values {
+            if let Some(read) = self.reread(Values { frame: &frame, column })? {
+                frame.replace_values(column, read);
+            }
+            if self.is_score(column) {
+                self.examine_scores(Values { frame: &frame, column })?;
+            }
+        }
+        Ok(frame)
+    }
+
+    /// `None` if the column stays as it is.
+    fn reread(&self, values: Values) -> Result<Option<Column>, Error> {
+        let mut labels = match &**values.frame.values(values.column) {
+            Column::Numbers(numbers) => {
+                return Ok(codes::blank_numbers(self, values, numbers).map(Column::Numbers));
+            }
+            Column::Labels(labels) => codes::blank_named(self, values, labels.clone()),
+        };
+        if self.applies(AsIs::Wrapping) {
+            sets::refuse_lists_of_codes(self, values, &labels)?;
+            for rule in [
+                wrapping::unwrapped,
+                codes::blank_usual,
+                verdicts::in_one_spelling,
+                sets::in_one_order,
+            ] {
+                labels = self.unless_settled(rule, values, labels);
+            }
+            // A code may have been wrapped too.
+            labels = codes::blank_named(self, values, labels);
+        }
+        if self.applies(AsIs::Codes) {
+            failures::refuse_words(self, values, &labels)?;
+        }
+        verdicts::note_those_that_count_as_no(self, values, &labels);
+        Ok(Some(Column::Labels(labels)))
+    }
+
+    /// Applies a rule for text, unless the column is numbers already or the rule would take away a
+    /// label that an option names.
+    fn unless_settled(&self, rule: Rule, values: Values, labels: Labels) -> Labels {
+        if self.as_numbers(&labels).is_some() {
+            return labels;
+        }
+        let Some(Rewriting { by_level, note }) = rule(self, &labels) else { return labels };
+        let listed = self.listed(&labels);
+        let loses_a_name =
+            |(old, new): (&str, &String)| old != new && listed.contains(&old.to_lowercase());
+        if labels.names().zip(&by_level).any(loses_a_name) {
+            return labels;
+        }
+        self.ledger.note(format!("In {}, {note}.", values.header()));
+        relabelled(&labels, by_level)
+    }
+
+    fn examine_scores(&self, values: Values) -> Result<(), Error> {
+        let parsed;
+        let scores = match &**values.frame.values(values.column) {
+            // Whatever `--order` lists is a step of the scale.
+            _ if !self.spec.order.is_empty() => return Ok(()),
+            Column::Numbers(numbers) => numbers,
+            Column::Labels(labels) => {
+                parsed = self.as_numbers(labels).unwrap_or_default();
+                &parsed
+            }
+        };
+        if self.applies(AsIs::Codes) && !scores.is_empty() {
+            failures::refuse_flagged(self, values, scores)?;
+            codes::refuse_off_the_scale(values, scores)?;
+        }
+        if self.applies(AsIs::Scales) && !scores.is_empty() {
+            scales::refuse_unlike(self, values, scores)?;
+        }
+        Ok(())
+    }
+
+    fn applies(&self, rules: AsIs) -> bool {
+        !self.spec.as_is.contains(&rules)
+    }
+
+    fn is_score(&self, column: usize) -> bool {
+        self.columns.candidates(Role::Score).contains(&column)
+    }
+
+    fn as_numbers(&self, labels: &Labels) -> Option<Vec<f64>> {
+        labels.numbers(self.spec.decimal, self.columns.table.likely_decimal()).ok()
+    }
+
+    /// The labels that `--order` and `--positive` name, in lower case.
+    fn listed(&self, labels: &Labels) -> Vec<String> {
+        let lists = [&self.spec.order, &self.spec.outcomes.positive];
+        let names = lists.into_iter().flat_map(|list| split_names(list, labels.names()));
+        names.map(|name| name.to_lowercase()).collect()
+    }
+}
+
+/// Reads a column of text anew, or gives `None` if it has nothing to change.
+type Rule = fn(&Meaning, &Labels) -> Option<Rewriting>;
+
+struct Rewriting {
+    by_level: Vec<String>,
+    /// What was done, as the end of a sentence.
+    note: String,
+}
+
+impl Rewriting {
+    /// With a note that shows the first label to change.
+    fn by_example(labels: &Labels, by_level: Vec<String>) -> Option<Self> {
+        let (old, new) = labels.names().zip(&by_level).find(|(old, new)| old != new)?;
+        let note = format!("values such as {} were read as {}", quoted(old), quoted(new));
+        Some(Self { by_level, note })
+    }
+}
+
+fn relabelled(labels: &Labels, by_level: impl IntoIterator<Item = impl AsRef<str>>) -> Labels {
+    Labels::from_iter(by_level).take(labels.factor().codes())
+}
+
+/// Whether a wide table's column reads as numbers, or as yes and no, once the rules have had it.
+pub(crate) fn could_be_numbers(labels: &Labels) -> bool {
+    let mut known = labels.names().filter(|name| !codes::is_blank(name));
+    known.all(|name| wrapping::holds_a_number(name) || verdicts::side_of(name).is_some())
+}

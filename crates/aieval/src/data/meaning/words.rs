@@ -1,0 +1,32 @@
+//! The words of a header or a label.
+
+/// In lower case. They part at anything but a letter or a digit, and before a capital.
+pub(crate) fn words_of(name: &str) -> Vec<String> {
+    let (mut words, mut after_lowercase) = (vec![String::new()], false);
+    for letter in name.chars() {
+        if !letter.is_alphanumeric() || (after_lowercase && letter.is_uppercase()) {
+            words.push(String::new());
+        }
+        if let Some(word) = words.last_mut().filter(|_| letter.is_alphanumeric()) {
+            word.extend(letter.to_lowercase());
+        }
+        after_lowercase = letter.is_lowercase();
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+pub(super) fn has_any(name: &str, wanted: &[&str]) -> bool {
+    words_of(name).iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn words_part_at_marks_and_capitals() {
+        assert_eq!(
+            super::words_of("Answer.workerId_2 $ERROR$"),
+            ["answer", "worker", "id", "2", "error"]
+        );
+    }
+}
