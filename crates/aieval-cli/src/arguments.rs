@@ -87,6 +87,8 @@ fn argument(option: &Opt) -> Arg {
         .long(option.name())
         .short((option.name() == "output").then_some('o'))
         .allow_negative_numbers(true)
+        // A list such as -1,99 is no number.
+        .allow_hyphen_values(option.name() == "missing-codes")
         .help_heading(option.heading())
 }
 

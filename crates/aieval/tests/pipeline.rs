@@ -133,12 +133,7 @@ fn bad_values_name_their_line_unless_filtered_out() {
     let stray = clean() + "c9,r0,ERROR\n";
     assert_refused(Command::Audit, &stray, &[], &["f.csv, line 26", "`ERROR`"]);
     assert_icc(&report(Command::Audit, &stray, &[("where", "case!=c9")]));
-    assert_refused(
-        Command::Audit,
-        &(clean() + "c9,,127\n"),
-        &[],
-        &["line 26", "`rater` is empty"],
-    );
+    assert_refused(Command::Audit, &(clean() + "c9,,127\n"), &[], &["line 26", "`rater` is empty"]);
 }
 
 #[test]

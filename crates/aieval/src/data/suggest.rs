@@ -4,7 +4,8 @@ use super::meaning::words_of;
 use crate::Role;
 
 /// A header with one of these is about another column.
-const ASIDES: [&str; 8] = ["text", "explanation", "reason", "reasoning", "rationale", "comment", "valid", "ids"];
+const ASIDES: [&str; 8] =
+    ["text", "explanation", "reason", "reasoning", "rationale", "comment", "valid", "ids"];
 /// With more headers that fit equally, each is likelier one model's or one rater's.
 const MOST_RIVALS: usize = 2;
 
@@ -65,8 +66,11 @@ pub(super) fn likeliest<'a>(roles: &[Role], headers: &[&'a str]) -> Option<(Role
             };
             words_of(header).iter().filter_map(place).min()
         };
-        let headers = headers.iter().filter(|header| !words_of(header).iter().any(|word| ASIDES.contains(&word.as_str())));
-        let ranked: Vec<_> = headers.filter_map(|&header| Some((rank(header)?, header.len(), header))).collect();
+        let headers = headers
+            .iter()
+            .filter(|header| !words_of(header).iter().any(|word| ASIDES.contains(&word.as_str())));
+        let ranked: Vec<_> =
+            headers.filter_map(|&header| Some((rank(header)?, header.len(), header))).collect();
         let &(best, _, header) = ranked.iter().min()?;
         let rivals = ranked.iter().filter(|(rank, ..)| *rank == best).count();
         (rivals <= MOST_RIVALS).then_some((role, header))

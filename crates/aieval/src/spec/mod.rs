@@ -205,8 +205,13 @@ impl Spec {
                     .chain(&self.wide.columns)
                     .flat_map(|entry| names::candidates(entry)),
             );
+        let names = self.named_columns().chain(self.selecting_columns());
+        let names_sheets = names
+            .flat_map(|entry| names::candidates(entry))
+            .any(|name| name.eq_ignore_ascii_case("sheet"));
         match &self.sheet {
             Some(sheet) => reader.sheet(sheet),
+            None if names_sheets => reader.every_sheet(),
             None => reader,
         }
     }

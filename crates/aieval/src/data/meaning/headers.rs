@@ -34,7 +34,8 @@ pub(super) fn without_repeats<'a>(
     }
     let mut keys = meaning.identity.cell();
     keys.retain(|&key| Some(key) != level && Some(key) != frame.table.file_column());
-    let mut others: Vec<(&Labels, &str)> = keys.iter().map(|&key| (frame.labels(key), frame.header(key))).collect();
+    let mut others: Vec<(&Labels, &str)> =
+        keys.iter().map(|&key| (frame.labels(key), frame.header(key))).collect();
     for &other in &values[1..] {
         let Column::Labels(cells) = &**frame.values(other) else { return Ok(frame) };
         others.push((cells, frame.header(other)));
