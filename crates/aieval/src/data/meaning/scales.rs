@@ -74,7 +74,7 @@ impl Side {
             return true;
         }
         let lies_above = |top: f64| {
-            self.most <= top && self.most > top / 2.0 && wider.median > CLEARLY_ABOVE * top
+            self.most <= top && self.most >= top / 2.0 && wider.median > CLEARLY_ABOVE * top
         };
         // A lenient rater on the same scale would not also reach down into the other's half.
         let spans_ten = wider.most >= TEN_POINTS && wider.least < FIVE_POINTS;
