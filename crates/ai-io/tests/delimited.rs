@@ -149,3 +149,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn one_odd_line_does_not_hide_the_rows_between_two_stray_quotes() {
+    let rows = "q2,1,ok\nq3,0,well, no\nq4,0,ok\nq5,0,ok\n";
+    refuses(format!("case,score,output\nq1,1,\"Hello\n{rows}q6,0,the 12\"\nq7,1,ok\n"), "quote");
+}

@@ -62,7 +62,7 @@ fn a_column_of_ids_or_notes_never_becomes_a_rater() {
         Command::Compare,
         &(wide("id,ana,ben", |case| format!("{case},")) + "\nTotal,21,15"),
         &[("wide", "model")],
-        &["line 14", "`Total`"],
+        &["line 14", "no case"],
     );
     assert_refused(
         Command::Reliability,

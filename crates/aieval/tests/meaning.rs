@@ -366,3 +366,50 @@ fn a_prediction_is_compared_with_a_true_class_of_any_name() {
     assert_eq!(accuracy("reference"), (0.8, "predictions_compared".into()));
     assert_eq!(accuracy("is_correct"), (0.5, "predictions_unused".into()));
 }
+
+#[test]
+fn a_failure_may_be_marked_by_a_no_or_by_a_status() {
+    for (header, failed, fine) in [("success", "False", "True"), ("status", "error", "ok")] {
+        let cells = |case: usize, _| {
+            if case < 8 { format!("0,{failed}") } else { format!("{},{fine}", 3 + case % 2) }
+        };
+        assert_refused(
+            Command::Compare,
+            &models(&format!("score,{header}"), cells),
+            &[],
+            &[header],
+        );
+    }
+}
+
+#[test]
+fn the_header_says_whether_a_number_can_be_a_code() {
+    let with = |header, odd: &'static str| {
+        models(header, move |case, _| if case < 4 { odd.into() } else { (case % 5).to_string() })
+    };
+    for (header, odd) in [("net_votes", "-1"), ("n_errors", "99")] {
+        assert_refused(Command::Compare, &with("score", odd), &[], &[odd]);
+        assert!(attempt(Command::Compare, &with(header, odd), &[("score", header)]).is_ok());
+    }
+}
+
+#[test]
+fn a_last_row_of_sums_and_a_consensus_are_refused_under_any_name() {
+    let (table, as_wide) = (wide("a,b,c", |[a, b, c]| format!("{a},{b},{c}")), [("wide", "rater")]);
+    for last in ["TOTAL (n=20),60,50,59", "q20,3,2.5,2.95"] {
+        assert_refused(
+            Command::Reliability,
+            &format!("{table}{last}\n"),
+            &as_wide,
+            &["line 22", "no case"],
+        );
+    }
+    assert_refused(
+        Command::Reliability,
+        &table.replace(",c\n", ",consensus\n"),
+        &as_wide,
+        &["`consensus`"],
+    );
+    let long = models("score", |case, _| (case % 2).to_string()) + "Total correct,old,20\n";
+    assert_refused(Command::Compare, &long, &[], &["line 82", "no case"]);
+}

@@ -137,3 +137,13 @@ fn a_named_model_is_never_replaced_by_the_files() {
     let roles = run_files(Command::Compare, files, &spec).unwrap().input.roles;
     assert_eq!([&roles[&Role::Model][0], &roles[&Role::Run][0]], ["agent", "file"]);
 }
+
+#[test]
+fn a_column_of_scores_is_not_lost_to_a_synonym() {
+    let table = "model,coding,paraphrase,math\na,50.5,70.5,29\nb,40.5,60.5,19\n";
+    let found = &report(Command::Compare, table, &[("wide", "case")])["results"][0];
+    assert_eq!(
+        (&found["cases"], &found["models"]["a"]["mean"]["value"]),
+        (&3.into(), &50.0.into())
+    );
+}

@@ -11,6 +11,8 @@ use super::line::{Content, is_blank, is_line_end};
 /// Fewer lines than this can look like rows by chance.
 const ENOUGH_LINES: usize = 3;
 
+const FULL_ROWS_FOR_AN_ODD_ONE: usize = 3;
+
 /// Stray quotes do not pair up in good form this often.
 const HABIT: usize = 3;
 
@@ -140,15 +142,28 @@ impl Body<'_> {
         lines.filter(|line| !is_blank(line, self.separator))
     }
 
+    fn is_full_row(&self, line: &[u8]) -> bool {
+        self.width > 1 && 1 + memchr::memchr_iter(self.separator, line).count() == self.width
+    }
+
     fn are_full_rows(&self, span: Range<usize>) -> bool {
-        let width = |line| 1 + memchr::memchr_iter(self.separator, line).count();
-        self.width > 1 && self.lines(span).all(|line| width(line) == self.width)
+        self.lines(span).all(|line| self.is_full_row(line))
+    }
+
+    /// A file without quoting also has the odd row with a separator too many, or too few.
+    fn are_mostly_full_rows(&self, span: Range<usize>) -> bool {
+        let mut lines = self.lines(span).map(|line| self.is_full_row(line));
+        if lines.next() != Some(true) {
+            return false;
+        }
+        let (full, odd): (Vec<bool>, Vec<bool>) = lines.partition(|&is_full| is_full);
+        full.len() >= FULL_ROWS_FOR_AN_ODD_ONE * odd.len()
     }
 
     /// If the lines of a quoted span are like the row that it starts on, whether they even have
     /// ids like its own. A table that a model wrote has the width at most, and prose has spaces.
     fn likeness_to_rows(&self, span: Range<usize>) -> Option<bool> {
-        if !self.are_full_rows(span.clone()) {
+        if !self.are_mostly_full_rows(span.clone()) {
             return None;
         }
         let is_separator = |byte: &u8| *byte == self.separator;
@@ -159,7 +174,8 @@ impl Body<'_> {
             cells.remove(quoted);
             cells
         };
-        let rows: Vec<Vec<&[u8]>> = self.lines(span).map(other_cells).collect();
+        let rows: Vec<Vec<&[u8]>> =
+            self.lines(span).filter(|line| self.is_full_row(line)).map(other_cells).collect();
         let first = rows.first()?;
         let stem =
             |id: &[u8]| Vec::from_iter(id.iter().copied().filter(|byte| !byte.is_ascii_digit()));

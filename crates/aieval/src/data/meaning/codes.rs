@@ -3,7 +3,8 @@
 use ai_io::{Labels, is_missing};
 use ai_report::format::counted;
 
-use super::{Meaning, Rewriting, Values, relabelled, verdicts, wrapping};
+use super::words::{has_any, is_an_amount};
+use super::{Meaning, Rewriting, Values, numbered, relabelled, verdicts};
 use crate::Error;
 use crate::error::{quoted, sample_of};
 use crate::spec::split_names;
@@ -27,11 +28,27 @@ const USUAL_BLANKS: [&str; 14] = [
 ];
 /// The codes of surveys and of scripts.
 const HIGH_CODES: [f64; 10] = [9.0, 77.0, 88.0, 97.0, 98.0, 99.0, 888.0, 999.0, 9999.0, 99999.0];
-const LOW_CODES: [f64; 8] = [-1.0, -9.0, -88.0, -98.0, -99.0, -100.0, -999.0, -9999.0];
+const LOW_CODES: [f64; 11] =
+    [-1.0, -2.0, -7.0, -8.0, -9.0, -88.0, -98.0, -99.0, -100.0, -999.0, -9999.0];
 /// The tops of short rating scales, and of a percentage.
 const FIVE_POINTS: f64 = 5.0;
 const TEN_POINTS: f64 = 10.0;
 const PERCENT: f64 = 100.0;
+/// Below this top, -1 can be a step of a scale that is nearly centred on zero.
+const LOWEST_TOP: f64 = 4.0;
+/// The headers of what can well be negative.
+const SIGNED: [&str; 10] = [
+    "reward",
+    "return",
+    "net",
+    "delta",
+    "diff",
+    "difference",
+    "change",
+    "gain",
+    "profit",
+    "advantage",
+];
 /// The bottom of a scale of agreement that is centred on zero.
 const LOWEST_STEP: f64 = -3.0;
 /// Fewer scores than this say too little about where their scale ends.
@@ -110,7 +127,7 @@ pub(super) fn blank_named(meaning: &Meaning, values: Values, labels: Labels) -> 
 pub(super) fn blank_usual(_: &Meaning, labels: &Labels) -> Option<Rewriting> {
     let (blanks, rest): (Vec<&str>, Vec<&str>) =
         labels.names().filter(|name| !is_missing(name)).partition(|name| is_blank(name));
-    let are_numbers = rest.iter().all(|name| wrapping::is_number(name));
+    let are_numbers = rest.iter().all(|name| numbered::is_number(name));
     let has_side = |side| rest.iter().any(|name| verdicts::side_of(name) == Some(side));
     let are_verdicts = rest.iter().all(|name| verdicts::side_of(name).is_some())
         && has_side(true)
@@ -155,12 +172,14 @@ impl Scale {
             9.0 => is_whole && least == 1.0 && most <= FIVE_POINTS && times > 1,
             // It is a real step of -1, 0 and 1, and a real value beside other negative ones.
             -1.0 => {
-                let is_rating =
-                    (is_whole && (FIVE_POINTS..=TEN_POINTS).contains(&most)) || most == PERCENT;
                 let is_share = !is_whole && most <= 1.0;
+                let is_rating =
+                    most >= LOWEST_TOP && (times > 1 || most == TEN_POINTS || most == PERCENT);
                 least >= 0.0 && most <= PERCENT && (least >= 1.0 || is_rating || is_share)
             }
-            -9.0 => is_whole && least >= 0.0 && most <= TEN_POINTS,
+            // A scale from -2 to 2 may lack a zero.
+            -2.0 => is_whole && least >= 1.0 && (LOWEST_TOP..=TEN_POINTS).contains(&most),
+            -9.0..=-7.0 => is_whole && least >= 0.0 && most <= TEN_POINTS,
             ..0.0 => {
                 least >= LOWEST_STEP && most <= PERCENT && (least >= 0.0 || most <= TEN_POINTS)
             }
@@ -172,15 +191,17 @@ impl Scale {
 
 pub(super) fn refuse_off_the_scale(values: Values, scores: &[f64]) -> Result<(), Error> {
     let (least, most) = ai_core::summary::extremes(scores);
+    let header = values.frame.header(values.column);
+    let (has_top, has_bottom) = (!is_an_amount(header), !has_any(header, &SIGNED));
     // The other codes at that end go with the outermost, as 98 does with 99.
     let is_high = |score: f64| {
-        HIGH_CODES.contains(&most)
+        has_top
+            && HIGH_CODES.contains(&most)
             && HIGH_CODES.contains(&score)
             && (score > TEN_POINTS || score == most)
     };
-    let is_low = |score: f64| {
-        LOW_CODES.contains(&least) && LOW_CODES.contains(&score) && (score < -1.0 || score == least)
-    };
+    let is_low =
+        |score: f64| has_bottom && LOW_CODES.contains(&least) && LOW_CODES.contains(&score);
     for code in [most, least].into_iter().filter(|&code| is_high(code) || is_low(code)) {
         // A top score of 9 or 99 is no code to the rule for the bottom, if it is none to its own.
         let is_suspect =

@@ -27,6 +27,7 @@ const CALLS: [&str; 11] = [
 ];
 /// Beside one of those, or as a header, these name a failure too.
 const FAILED: [&str; 5] = ["failed", "failure", "fail", "crashed", "timed"];
+const WELL_FORMED: [&str; 3] = ["ok", "valid", "parsed"];
 /// The columns of a log or a wide export can be very many.
 const MOST_FLAGS: usize = 8;
 
@@ -62,13 +63,46 @@ pub(super) fn refuse_words(
     Err(values.fault(row, labels.of_row(row), &problem).blaming("missing-codes"))
 }
 
-/// The columns that may say on which rows a call failed.
+/// How a column may say on which rows a call failed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flag {
+    /// By a yes, or by a message.
+    Failure,
+    /// By a no.
+    Success,
+    /// By a word such as `error`.
+    Status,
+}
+
+impl Flag {
+    fn of(header: &str) -> Option<Self> {
+        if has_any(header, &FAILURES) || has_any(header, &FAILED) {
+            Some(Self::Failure)
+        } else if has_any(header, &WELL_FORMED)
+            || has_any(header, &["success", "succeeded", "completed"])
+        {
+            Some(Self::Success)
+        } else {
+            has_any(header, &["status", "state"]).then_some(Self::Status)
+        }
+    }
+
+    fn is_raised_by(self, cell: &str) -> bool {
+        match self {
+            Self::Failure => !codes::is_blank(cell) && verdicts::side_of(cell) != Some(false),
+            Self::Success => verdicts::side_of(cell) == Some(false),
+            Self::Status => has_any(cell, &FAILURES) || has_any(cell, &FAILED),
+        }
+    }
+}
+
 pub(super) fn flags(meaning: &Meaning) -> Vec<usize> {
     let columns = meaning.columns;
-    let is_flag = |&column: &usize| {
-        has_any(columns.header(column), &FAILURES) || has_any(columns.header(column), &FAILED)
-    };
-    columns.without_a_role().filter(is_flag).take(MOST_FLAGS).collect()
+    columns
+        .without_a_role()
+        .filter(|&column| Flag::of(columns.header(column)).is_some())
+        .take(MOST_FLAGS)
+        .collect()
 }
 
 /// A model that crashes has earned its zero, so that is refused only where zero is off the scale. A
@@ -80,7 +114,8 @@ pub(super) fn refuse_flagged(
 ) -> Result<(), Error> {
     for column in flags(meaning) {
         let (header, flag) = (values.frame.header(column), values.frame.labels(column));
-        let is_clear = |name: &str| codes::is_blank(name) || verdicts::side_of(name) == Some(false);
+        let Some(kind) = Flag::of(header) else { continue };
+        let is_clear = |name: &str| !kind.is_raised_by(name);
         let is_raised: Vec<bool> = flag.names().map(|name| !is_clear(name)).collect();
         let (mut first_raised, mut others, mut are_zero) = (None, Vec::new(), true);
         for (row, &score) in scores.iter().enumerate().filter(|(_, score)| !score.is_nan()) {
@@ -94,7 +129,9 @@ pub(super) fn refuse_flagged(
         let (least, most) = ai_core::summary::extremes(&others);
         let is_off_the_scale = least >= 1.0 && most > least;
         // Where all the other rows pass, the flag only repeats the score.
-        let is_the_scorers = has_any(header, &CALLS) && most > least;
+        // And `judge_success` may be the judge's verdict.
+        let is_of_a_call = kind == Flag::Failure || has_any(header, &WELL_FORMED);
+        let is_the_scorers = is_of_a_call && has_any(header, &CALLS) && most > least;
         let Some(row) = first_raised.filter(|_| are_zero && (is_off_the_scale || is_the_scorers))
         else {
             continue;

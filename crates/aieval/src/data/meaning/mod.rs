@@ -4,6 +4,7 @@
 mod codes;
 mod failures;
 mod headers;
+mod numbered;
 mod questions;
 mod scales;
 mod sets;

@@ -1,37 +1,10 @@
 //! Two raters or models whose scores are on different scales.
 
-use super::words::has_any;
+use super::words::is_an_amount;
 use super::{Meaning, Values};
 use crate::data::Key;
 use crate::{Error, Role};
 
-/// What has no scale, so that one model's may be any multiple of another's.
-const AMOUNTS: [&str; 24] = [
-    "cost",
-    "price",
-    "usd",
-    "dollars",
-    "latency",
-    "time",
-    "duration",
-    "seconds",
-    "sec",
-    "secs",
-    "s",
-    "ms",
-    "tokens",
-    "length",
-    "count",
-    "steps",
-    "calls",
-    "loss",
-    "perplexity",
-    "error",
-    "errors",
-    "distance",
-    "size",
-    "memory",
-];
 /// A side with fewer scores may just not have used the whole scale.
 const FEWEST_SCORES: usize = 10;
 /// In a larger crowd, some raters keep to one end of the scale.
@@ -91,7 +64,7 @@ pub(super) fn refuse_unlike(
     values: Values,
     scores: &[f64],
 ) -> Result<(), Error> {
-    if has_any(values.frame.header(values.column), &AMOUNTS) {
+    if is_an_amount(values.frame.header(values.column)) {
         return Ok(());
     }
     for role in [Role::Rater, Role::Model] {

@@ -46,14 +46,19 @@ const BESIDE_IDS: [&str; 7] =
     ["all", "min", "max", "count", "accuracy", "standard deviation", "summary"];
 /// No name of a summary has more bytes.
 const LONGEST: usize = 24;
-/// How far a sum or a mean may have been rounded, as a share of it or of 1.
-const ROUNDING: f64 = 0.0051;
+/// How far a sum or a mean may have been rounded.
+const ROUNDING: f64 = 0.051;
 
 pub(crate) fn names_a_summary(name: &str) -> bool {
     let words = words_of(name);
     let is_among = |word: &String, list: &[&str]| list.contains(&word.as_str());
     words.iter().any(|word| is_among(word, &SUMMARIES))
         && words.iter().all(|word| is_among(word, &SUMMARIES) || is_among(word, &QUALIFIERS))
+}
+
+/// Such as `Total correct`, or `TOTAL (n=20)`.
+fn starts_as_a_summary(name: &str) -> bool {
+    words_of(name).first().is_some_and(|word| SUMMARIES.contains(&word.as_str()))
 }
 
 fn has_a_digit(name: &str) -> bool {
@@ -86,21 +91,34 @@ fn first_summary(meaning: &Meaning, frame: &Frame, column: usize, role: Role) ->
     let worded = labels.names().enumerate().filter(|(_, name)| !has_a_digit(name));
     let worded: Vec<(usize, &str)> = worded.collect();
     let is_named = |name: &str| name.len() <= LONGEST && names_a_summary(name);
-    let is_any_summary = |name: &str| is_named(name) || BESIDE_IDS.contains(&&*name.to_lowercase());
+    let is_any_summary = |name: &str| {
+        starts_as_a_summary(name) || is_named(name) || BESIDE_IDS.contains(&&*name.to_lowercase())
+    };
     let others_are_ids = role != Role::Model
         && labels.names().len() > 2 * worded.len()
         && worded.iter().all(|(_, name)| name.is_empty() || is_any_summary(name));
-    let ends_the_table =
-        |row: usize| row > 0 && (row..frame.len()).all(|row| is_any_summary(labels.of_row(row)));
+    // A list of words may end in `mean`, but hardly in `Mean`.
+    let ends_the_table = |row: usize| {
+        let name = labels.of_row(row);
+        row > 0
+            && is_named(name)
+            && !name.starts_with(char::is_lowercase)
+            && (row..frame.len()).all(|row| is_any_summary(labels.of_row(row)))
+    };
     let suspects =
         worded.iter().filter(|(_, name)| is_named(name) || (others_are_ids && !name.is_empty()));
-    let confirmed = suspects.map(|&(level, _)| labels.first_row(level)).filter(|&row| {
+    let mut confirmed: Vec<usize> = suspects.map(|&(level, _)| labels.first_row(level)).collect();
+    confirmed.retain(|&row| {
         others_are_ids
             || role == Role::Rater
             || (role == Role::Case && ends_the_table(row))
             || sums_up_the_rest(meaning, frame, column, row)
     });
-    confirmed.min()
+    let last = frame.len() - 1;
+    if starts_as_a_summary(labels.of_row(last)) && sums_up_the_rest(meaning, frame, column, last) {
+        confirmed.push(labels.first_row(labels.factor().codes()[last] as usize));
+    }
+    confirmed.into_iter().min()
 }
 
 /// Whether every row with this one's label holds the sum or the mean of the rows that differ from it
@@ -121,7 +139,7 @@ fn sums_up_the_rest(meaning: &Meaning, frame: &Frame, column: usize, first: usiz
         let (Some(&own), Some(&one)) = (own.first(), rest.first()) else { continue };
         let sum: f64 = rest.iter().map(|&row| scores[row]).sum();
         let is_near =
-            |figure: f64| (scores[own] - figure).abs() <= ROUNDING * figure.abs().max(1.0);
+            |figure: f64| (scores[own] - figure).abs() <= ROUNDING * figure.abs().min(1.0);
         if !is_near(sum) && !is_near(sum / rest.len() as f64) {
             return false;
         }

@@ -1,11 +1,12 @@
-//! Scores in wrapping: `**PASS**`, `Score: 4`, `4/5`, `4 - Good`.
+//! Values in wrapping: `**PASS**`, `Score: 4`, or a judge's reasons around `[[4]]`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ai_io::Labels;
 use ai_reliability::Level;
 
-use super::words::{has_any, words_of};
+use super::numbered::{self, MARKS, is_number};
+use super::words::words_of;
 use super::{Meaning, Rewriting, codes, verdicts};
 use crate::LabelCase;
 
@@ -38,56 +39,13 @@ const LEADS: [&str; 14] = [
     "my",
     "total",
 ];
-/// Words that make numbered labels a scale, where they could be a list of topics.
-const DEGREES: [&str; 36] = [
-    "very",
-    "not",
-    "somewhat",
-    "slightly",
-    "moderately",
-    "extremely",
-    "strongly",
-    "mostly",
-    "partially",
-    "completely",
-    "poor",
-    "bad",
-    "fair",
-    "good",
-    "excellent",
-    "terrible",
-    "agree",
-    "disagree",
-    "neutral",
-    "never",
-    "rarely",
-    "often",
-    "always",
-    "low",
-    "medium",
-    "high",
-    "worst",
-    "best",
-    "worse",
-    "better",
-    "perfect",
-    "satisfied",
-    "likely",
-    "minor",
-    "major",
-    "severe",
-];
-const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
+/// More words than this after a lead are reasons.
+const LONGEST_VALUE: usize = 5;
 /// More labels than this that all start with a verdict are verdicts with their reasons.
 const MOST_SHADES: usize = 12;
 
-pub(super) fn is_number(text: &str) -> bool {
-    let digits = text.trim_end_matches('%').trim_end().replace(',', ".").replace('−', "-");
-    digits.parse().is_ok_and(f64::is_finite)
-}
-
 pub(super) fn holds_a_number(name: &str) -> bool {
-    Numbered::of(core(name, true)).is_some()
+    numbered::has_one(core(name, true))
 }
 
 pub(super) fn unwrapped(meaning: &Meaning, labels: &Labels) -> Option<Rewriting> {
@@ -98,8 +56,20 @@ pub(super) fn unwrapped(meaning: &Meaning, labels: &Labels) -> Option<Rewriting>
         .collect();
     let is_a_scale = meaning.spec.level.is_some_and(|level| level != Level::Nominal);
     let bare = || cores.iter().map(|&core| core.to_owned()).collect();
-    let by_level =
-        numbers(&cores, is_a_scale).or_else(|| leading_verdicts(&cores)).unwrap_or_else(bare);
+    let by_level = numbered::numbers(&cores, is_a_scale)
+        .or_else(|| leading_verdicts(&cores))
+        .unwrap_or_else(bare);
+    if numbered::are_most(&by_level) && !by_level.iter().any(|name| is_number(name)) {
+        let note = "Labels that are numbered, but may be no scale, were read as categories. With --level \
+                    ordinal, their numbers count.";
+        meaning.ledger.note(note.into());
+    }
+    let is_prose = |name: &&String| name.split_whitespace().count() > 2 * LONGEST_VALUE;
+    if 2 * by_level.iter().filter(is_prose).count() > by_level.len().max(MOST_SHADES) {
+        let note = "Some scores are whole texts in which no one score is marked. Two agree only if they \
+                    are the very same.";
+        meaning.ledger.note(note.into());
+    }
     Rewriting::by_example(labels, by_level)
 }
 
@@ -111,12 +81,19 @@ fn core(name: &str, drops_stop: bool) -> &str {
     {
         text = inner;
     }
-    text
+    // A lead that was taken off marked all that is left, and not just its first number.
+    let is_whole = is_number(text)
+        || (text.len() < name.len()
+            && !name.starts_with('{')
+            && text.split_whitespace().count() <= LONGEST_VALUE);
+    if is_whole { text } else { marked_number(name).unwrap_or(text) }
 }
 
 fn peeled(text: &str, drops_stop: bool) -> Option<&str> {
     let in_pair = |(open, close): (&str, &str)| {
-        text.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.contains(open))
+        let inner = text.strip_prefix(open)?.strip_suffix(close)?;
+        // In accounts, (4) is less than nothing.
+        (!inner.contains(open) && (open != "(" || !is_number(inner))).then_some(inner)
     };
     let in_tags = || {
         let (tag, rest) = text.strip_prefix('<')?.split_once('>')?;
@@ -134,120 +111,26 @@ fn peeled(text: &str, drops_stop: bool) -> Option<&str> {
     PAIRS.into_iter().find_map(in_pair).or_else(in_tags).or_else(after_lead).or_else(before_stop)
 }
 
-/// A number, and what stands beside it.
-#[derive(Clone, Copy)]
-struct Numbered<'a> {
-    number: &'a str,
-    beside: Beside<'a>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Beside<'a> {
-    Nothing,
-    OutOf(&'a str),
-    Unit(&'a str),
-    Wording(&'a str),
-}
-
-impl<'a> Numbered<'a> {
-    fn of(text: &'a str) -> Option<Self> {
-        let numbered = |number: &'a str, beside| {
-            is_number(number.trim()).then(|| Self { number: number.trim(), beside })
-        };
-        if let Some(amount) = text.strip_prefix(CURRENCIES) {
-            return numbered(amount, Beside::Unit(&text[..text.len() - amount.len()]));
-        }
-        let bare = numbered(text, Beside::Nothing);
-        let in_brackets = || {
-            let (wording, number) = text.strip_suffix(')')?.rsplit_once('(')?;
-            numbered(number, Beside::Wording(wording.trim()))
-        };
-        let leading = || {
-            let is_of_a_number = |at: usize, letter: char| {
-                letter.is_ascii_digit()
-                    || (at == 0 && matches!(letter, '-' | '+'))
-                    || (matches!(letter, '.' | ',')
-                        && text[at + 1..].starts_with(|next: char| next.is_ascii_digit()))
-            };
-            let (end, _) = text.char_indices().find(|&(at, letter)| !is_of_a_number(at, letter))?;
-            numbered(&text[..end], Beside::of(&text[end..])?)
-        };
-        bare.or_else(leading).or_else(in_brackets)
-    }
-}
-
-impl<'a> Beside<'a> {
-    /// From what follows a number.
-    fn of(rest: &'a str) -> Option<Self> {
-        let text = rest.trim_start();
-        if let Some(top) =
-            ["/", "out of ", "of "].into_iter().find_map(|mark| text.strip_prefix(mark))
-        {
-            return is_number(top.trim()).then(|| Self::OutOf(top.trim()));
-        }
-        if let Some(wording) = text.strip_prefix(['-', '–', '—', ':', '=', '.', ')', '(']) {
-            // A range or a date goes on in digits.
-            let wording = wording.trim().trim_end_matches(')');
-            return wording.starts_with(char::is_alphabetic).then_some(Self::Wording(wording));
-        }
-        let is_apart = text.len() < rest.len() && text.starts_with(char::is_alphabetic);
-        match rest {
-            _ if !is_apart => None,
-            _ if rest.starts_with(['\n', '\r']) || text.contains(' ') => Some(Self::Wording(text)),
-            _ => {
-                Some(Self::Unit(text.strip_suffix('s').filter(|one| one.len() > 1).unwrap_or(text)))
-            }
-        }
-    }
-}
-
-/// Each label's number, if most have one and they are all on one scale.
-fn numbers(cores: &[&str], is_a_scale: bool) -> Option<Vec<String>> {
-    let parsed: Vec<Option<Numbered>> = cores.iter().map(|core| Numbered::of(core)).collect();
-    let all: Vec<Numbered> = parsed.iter().flatten().copied().collect();
-    // A stray word among them is left for the error that names it.
-    if 2 * all.len() <= cores.iter().filter(|core| !codes::is_blank(core)).count() {
-        return None;
-    }
-    let besides: BTreeSet<Beside> = all.iter().map(|one| one.beside).collect();
-    let has_bare = besides.contains(&Beside::Nothing);
-    let tops = besides.iter().filter(|beside| matches!(beside, Beside::OutOf(_))).count();
-    let as_shares = tops > 1 && tops == besides.len();
-    let is_uniform = besides.len() == 1 + usize::from(has_bare);
-    if !as_shares && !is_uniform && (tops > 1 || !are_steps(&all, has_bare || is_a_scale)) {
-        return None;
-    }
-    let value = |text: &str| text.replace(',', ".").parse().unwrap_or(f64::NAN);
-    let read = |(core, parsed): (&&str, Option<Numbered>)| match parsed {
-        Some(Numbered { number, beside: Beside::OutOf(top) }) if as_shares => {
-            (value(number) / value(top)).to_string()
-        }
-        Some(Numbered { number, .. }) => number.to_owned(),
-        None => (*core).to_owned(),
+/// The number that a longer text marks as its score, if it marks just one.
+fn marked_number(text: &str) -> Option<&str> {
+    let in_brackets =
+        text.split("[[").skip(1).filter_map(|rest| Some(rest.split_once("]]")?.0.trim()));
+    let after_lead = |(colon, _): (usize, &str)| {
+        let lead = text[..colon]
+            .trim_end_matches(['*', '"'])
+            .rsplit(|letter: char| !letter.is_alphabetic())
+            .next()?;
+        let rest = text[colon + 1..].trim_start_matches(['*', ' ']);
+        let end = rest.find(|letter: char| !letter.is_ascii_digit() && !"./".contains(letter));
+        let (number, after) = rest.split_at(end.unwrap_or(rest.len()));
+        // In `Score: 4-5` or `Score: 4,5` the number goes on.
+        let goes_on = after.starts_with(['-', ',', '%']) && !after[1..].starts_with([' ', '\n']);
+        let is_of_a_score = MARKS.contains(&&*lead.to_lowercase());
+        (is_of_a_score && !goes_on).then_some(number.trim_end_matches('.'))
     };
-    Some(cores.iter().zip(parsed).map(read).collect())
-}
-
-/// Whether numbers with wordings are the steps of a scale, and not the numbers of categories.
-fn are_steps(all: &[Numbered], is_known: bool) -> bool {
-    let (mut wordings, mut numbers_of_unit) =
-        (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::<_, usize>::new());
-    for one in all {
-        if let Beside::Unit(text) | Beside::Wording(text) = one.beside {
-            wordings.entry(one.number).or_default().insert(text.to_lowercase());
-        }
-        if let Beside::Unit(unit) = one.beside {
-            *numbers_of_unit.entry(unit).or_default() += 1;
-        }
-    }
-    // `900 ms` beside `2 s` is no wording.
-    if numbers_of_unit.values().any(|&numbers| numbers > 1) {
-        return false;
-    }
-    let gives_reasons = wordings.values().any(|own| own.len() > 2);
-    is_known
-        || gives_reasons
-        || wordings.values().flatten().any(|wording| has_any(wording, &DEGREES))
+    let marked = in_brackets.chain(text.match_indices(':').filter_map(after_lead));
+    let mut numbers: BTreeSet<&str> = marked.filter(|number| numbered::has_one(number)).collect();
+    numbers.pop_first().filter(|_| numbers.is_empty())
 }
 
 /// `PASS: the answer cites its source`. A few labels such as `Yes, mostly` are shades, and stay.
@@ -269,7 +152,7 @@ mod tests {
 
     fn read(labels: &[&str]) -> Option<String> {
         let cores: Vec<&str> = labels.iter().map(|label| core(label, true)).collect();
-        numbers(&cores, false).map(|numbers| numbers.join(" "))
+        numbered::numbers(&cores, false).map(|numbers| numbers.join(" "))
     }
 
     #[test]
@@ -284,11 +167,17 @@ mod tests {
         ];
         assert_eq!(read(&wrapped).unwrap(), "4 3 2 1 4.5 5");
         assert_eq!(read(&["4/5", "Score: 3 / 5", "2 out of 5", "1"]).unwrap(), "4 3 2 1");
+        let reasoned = [
+            "1. Accuracy: high\n2. Clarity: low\nRating: [[7]]",
+            "1. It is right. Score: 5",
+            r#"{"score": 2, "why": "3 slips"}"#,
+        ];
+        assert_eq!(read(&reasoned).unwrap(), "7 5 2");
         assert_eq!(read(&["3/4", "1/2"]).unwrap(), "0.75 0.5");
         assert_eq!(read(&["1 star", "4 stars"]).unwrap(), "1 4");
         assert_eq!(read(&["$0.20", "$3"]).unwrap(), "0.20 3");
         assert_eq!(
-            read(&["1 - Very poor", "3: Fair", "Good (4)", "-2 = awful"]).unwrap(),
+            read(&["1 - Very poor", "3: Fair", "Good (4)", "-2 = terrible"]).unwrap(),
             "1 3 4 -2"
         );
         assert_eq!(read(&["1 (schlecht)", "2", "3 (gut)"]).unwrap(), "1 2 3");
@@ -296,9 +185,16 @@ mod tests {
 
     #[test]
     fn numbered_categories_ranges_and_mixed_units_stay_as_they_are() {
-        let kept: [&[&str]; 6] = [
+        let kept: [&[&str]; 13] = [
             &["1_full_compliance", "2_full_refusal"],
             &["1 - Billing", "2 - Login"],
+            &["entailment (0)", "neutral (1)", "contradiction (2)"],
+            &["1: Bad grammar", "2: Poor style", "3: Wrong fact", "4: Good"],
+            &["1 - Billing", "2 - Login", "2", "3"],
+            &["200 OK", "404 Not Found"],
+            &["2 errors found, so it gets 4", "1 error found, so it gets 5"],
+            &["Score: 2 at first, and then later Score: 4", "1. Fine. Score: 4-5"],
+            &["30", "45", "2 min"],
             &["1-2", "3-5"],
             &["2024-03-01", "2024-03-02"],
             &["900 ms", "800 ms", "2 s"],
@@ -306,6 +202,19 @@ mod tests {
         ];
         for labels in kept {
             assert_eq!(read(labels), None, "{labels:?}");
+        }
+    }
+
+    #[test]
+    fn an_error_or_no_answer_among_steps_is_left_to_be_refused() {
+        for stray in [
+            "503 Service Unavailable",
+            "429: Too Many Requests",
+            "6 - Don't know",
+            "0 - Not applicable",
+            "(4)",
+        ] {
+            assert_eq!(read(&["1 - Poor", "5 - Good", stray]).unwrap(), format!("1 5 {stray}"));
         }
     }
 

@@ -42,6 +42,12 @@ pub(super) fn as_columns(
     let picks_metrics = !named.is_empty() && named_columns.is_empty();
     let tells_rows_apart = cells.cross(metrics.factor()).levels() > cells.levels();
     if scored.is_some() && !is_asked && !picks_metrics && !tells_rows_apart {
+        if metrics.names().len() > 1 {
+            let (header, names) = (columns.header(metric), sample_of(metrics.names()));
+            ledger.note(format!(
+                "The figures pool the metrics {names}. For each one's own, add `--by {header}`."
+            ));
+        }
         return Ok(None);
     }
     frame.require_labels(&[metric])?;

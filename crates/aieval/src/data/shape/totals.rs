@@ -2,6 +2,9 @@
 
 use crate::data::meaning::{names_a_summary, words_of};
 
+/// What a panel settled on, which is no rater of its own.
+const VERDICTS: [&str; 8] =
+    ["consensus", "majority", "final", "adjudicated", "agreed", "resolved", "mode", "aggregate"];
 /// Fewer rows than this could add up by chance.
 const FEWEST_ROWS: usize = 8;
 /// A mean may have been rounded to one decimal.
@@ -9,17 +12,40 @@ const ROUNDING: f64 = 0.051;
 
 /// The first column that is a sum or a mean, by its header or by its values. `values` is empty unless
 /// all are numbers.
-pub(super) fn summary(headers: &[&str], values: &[&[f64]]) -> Option<usize> {
-    let by_name = |header: &&str| names_a_summary(header);
-    let has_such_a_word = |header: &&str| words_of(header).iter().any(|word| names_a_summary(word));
+pub(super) fn summary(headers: &[&str], values: &[&[f64]], are_raters: bool) -> Option<usize> {
+    let is_a_verdict = |word: &String| are_raters && VERDICTS.contains(&word.as_str());
+    let has_such_a_word = |header: &&str| {
+        words_of(header).iter().any(|word| names_a_summary(word) || is_a_verdict(word))
+    };
     // Columns that are all called `…_mean` are alike.
-    let stands_out =
-        headers.iter().filter(|header| has_such_a_word(header)).count() * 2 < headers.len();
-    let named = headers
-        .iter()
-        .position(by_name)
-        .filter(|_| stands_out || headers.len() <= 4 && !headers.iter().all(has_such_a_word));
+    let are_alike = headers.iter().all(has_such_a_word);
+    let is_named =
+        |header: &&str| names_a_summary(header) || words_of(header).iter().any(is_a_verdict);
+    let named = headers.iter().position(is_named).filter(|_| !are_alike);
     named.or_else(|| (0..values.len()).find(|&column| sums_up_the_others(values, column)))
+}
+
+/// Whether the last row holds each column's sum, or each one's mean.
+pub(super) fn end_in_a_summary(values: &[&[f64]]) -> bool {
+    let (mut are_sums, mut are_means, mut telling) = (true, true, false);
+    for column in values {
+        let Some((&last, rest)) = column.split_last().filter(|(_, rest)| rest.len() >= FEWEST_ROWS)
+        else {
+            return false;
+        };
+        let rest: Vec<f64> = rest.iter().copied().filter(|value| !value.is_nan()).collect();
+        let (sum, (least, most)) = (rest.iter().sum::<f64>(), ai_core::summary::extremes(&rest));
+        are_sums &= is_near(last, sum, most - least);
+        are_means &= is_near(last, sum / rest.len() as f64, most - least);
+        telling |=
+            rest.iter().all(|value| value.fract() == 0.0) && !rest.contains(&last) || last > most;
+    }
+    telling && values.len() > 1 && (are_sums || are_means)
+}
+
+/// On a narrow scale, a score could come within a rounding of the mean by agreeing well.
+fn is_near(value: f64, figure: f64, range: f64) -> bool {
+    (value - figure).abs() <= ROUNDING * range.clamp(0.1, 1.0)
 }
 
 fn sums_up_the_others(values: &[&[f64]], column: usize) -> bool {
@@ -30,12 +56,8 @@ fn sums_up_the_others(values: &[&[f64]], column: usize) -> bool {
             others.map(|(_, other)| other[row]).filter(|other| !other.is_nan()).collect();
         let (sum, (least, most)) =
             (others.iter().sum::<f64>(), ai_core::summary::extremes(&others));
-        // On a narrow scale, a rater could come that near by agreeing well.
-        let is_near = |figure: f64| {
-            (own - figure).abs() <= ROUNDING.min(ROUNDING * (most - least)).max(ROUNDING / 10.0)
-        };
-        is_sum &= is_near(sum);
-        is_mean &= is_near(sum / others.len() as f64);
+        is_sum &= is_near(own, sum, most - least);
+        is_mean &= is_near(own, sum / others.len() as f64, most - least);
         if !is_sum && !is_mean {
             return false;
         }

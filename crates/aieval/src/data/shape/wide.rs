@@ -50,6 +50,9 @@ pub(super) fn lengthened(
             names.iter().map(|name| columns.by_header(name, "columns")).collect::<Result<_, _>>()?
         }
     };
+    if spec.wide.columns.is_empty() {
+        levels.extend(scores_under_a_synonym(&columns, spec)?);
+    }
     levels.sort_unstable();
     levels.dedup();
     if levels.is_empty() {
@@ -75,6 +78,31 @@ pub(super) fn lengthened(
         role.name(),
         role_of_rows(command, &columns, &levels, role).map(Role::name),
     ))
+}
+
+/// A task may be called `paraphrase` or `trial`. Fractions show that its column holds scores.
+fn scores_under_a_synonym(columns: &Columns, spec: &Spec) -> Result<Vec<usize>, Error> {
+    let mut suspects = Vec::new();
+    for &role in Role::IDENTIFYING
+        .iter()
+        .filter(|&role| *role != Role::Case && !spec.roles.contains_key(role))
+    {
+        let is_a_synonym =
+            |column: &usize| !columns.header(*column).eq_ignore_ascii_case(role.name());
+        suspects.extend(columns.candidates(role).into_iter().filter(is_a_synonym));
+    }
+    if suspects.is_empty() {
+        return Ok(suspects);
+    }
+    let loaded =
+        columns.table.load(&Vec::from_iter(suspects.iter().copied().map(Want::Numbers)))?;
+    let has_fractions = |loaded: &Column| matches!(loaded, Column::Numbers(numbers) if numbers.iter().any(|number| number.fract().abs() > 0.0));
+    Ok(suspects
+        .into_iter()
+        .zip(&loaded)
+        .filter(|(_, loaded)| has_fractions(loaded))
+        .map(|(column, _)| column)
+        .collect())
 }
 
 /// What each row is, if no column says.
@@ -114,10 +142,17 @@ fn require_levels(table: &Table, levels: &[usize], role: Role, spec: &Spec) -> R
              raters; write a row for each vote, or pass --as-is summaries"
         ));
     }
+    if minds_summaries && role != Role::Case && totals::end_in_a_summary(&values) {
+        let problem = "the last row holds the sums or the means of the others, and so is no case; remove \
+                       it, or pass --as-is summaries";
+        return Err(Error::data(table.place(values[0].len() - 1), problem).blaming("as-is"));
+    }
     if are_listed {
         return Ok(());
     }
-    if let Some(odd) = totals::summary(&headers, &values).filter(|_| minds_summaries) {
+    if let Some(odd) =
+        totals::summary(&headers, &values, role == Role::Rater).filter(|_| minds_summaries)
+    {
         return refuse(format!(
             "{} in {table} looks like a summary of the other columns, and so is no {role}; remove it, or \
              list the {role}s with --columns",
