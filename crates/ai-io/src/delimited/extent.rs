@@ -10,7 +10,7 @@ use super::short::{Short, Widths};
 use crate::progress::Tally;
 
 /// A file that shows nothing odd in this many bytes is not read ahead any further.
-const SAMPLE_BYTES: usize = 256 << 10;
+const SAMPLE_BYTES: usize = 32 << 10;
 /// More rows than this are no note.
 const MOST_NOTE_ROWS: usize = 20;
 

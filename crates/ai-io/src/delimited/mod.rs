@@ -222,7 +222,7 @@ impl Source for Delimited {
     }
 
     fn approximate_rows(&self) -> usize {
-        const SAMPLE: usize = 1 << 16;
+        const SAMPLE: usize = 16 << 10;
         let body = &self.text.as_bytes()[self.body()];
         let mut records = Records::new(&body[..body.len().min(SAMPLE)], self.separator());
         let mut rows = 0;

@@ -228,7 +228,7 @@ impl<'a> GapSystem<'a> {
         // Enough values for a matrix product to pay off, and few enough to stay in the cache.
         const BATCH: usize = 4096;
         let strata = self.agreements.projectors.len();
-
+        let (mut diagonal, mut room) = (vec![0.0; strata], Default::default());
         let mut gathered = vec![0.0; self.agreements.cells * strata];
         let (mut within, mut weighted) = (Mat::zeros(strata, strata), Vec::new());
         let mut done = 0;
@@ -268,49 +268,32 @@ impl<'a> GapSystem<'a> {
                     weighted.clear();
                 }
             }
+            // In the same pass, since this pattern's inverse is in the cache now.
+            self.tally_diagonal(pattern, inverse, &mut room, &mut diagonal);
         }
-        LaneMoments { within, gathered, diagonal: self.tally_diagonal(lane, inverses) }
+        LaneMoments { within, gathered, diagonal }
     }
 
-    /// Each diagonal block of the whole inverse is W + WHW.
-    fn tally_diagonal(&self, lane: &Lane, inverses: &[f64]) -> Vec<f64> {
-        let mut totals = vec![0.0; self.agreements.projectors.len()];
-        let (mut coupling, mut half) = (Vec::new(), Vec::new());
-        for (pattern, inverse) in with_inverses(lane, inverses) {
-            control::checkpoint();
-            let order = pattern.cells.len();
-            let w = MatRef::from_column_major_slice(inverse, order, order);
-            coupling.clear();
-            for &cell in &pattern.cells {
-                let column = self.coupling.col_as_slice(cell as usize);
-                coupling.extend(pattern.cells.iter().map(|&other| column[other as usize]));
-            }
-            half.resize(order * order, 0.0);
-            matmul(
-                square(&mut half, order),
-                Accum::Replace,
-                square(&mut coupling, order),
-                w,
-                1.0,
-                Par::Seq,
-            );
-            coupling.copy_from_slice(inverse);
-            matmul(
-                square(&mut coupling, order),
-                Accum::Add,
-                w,
-                square(&mut half, order),
-                1.0,
-                Par::Seq,
-            );
-            self.agreements.tally(
-                &pattern.cells,
-                &coupling,
-                pattern.blocks.len() as f64,
-                &mut totals,
-            );
+    /// Each diagonal block of the whole inverse is W + WHW. `room` is scratch memory.
+    fn tally_diagonal(
+        &self,
+        pattern: &Pattern,
+        inverse: &[f64],
+        room: &mut [Vec<f64>; 2],
+        totals: &mut [f64],
+    ) {
+        let ([coupling, half], order) = (room, pattern.cells.len());
+        let w = MatRef::from_column_major_slice(inverse, order, order);
+        coupling.clear();
+        for &cell in &pattern.cells {
+            let column = self.coupling.col_as_slice(cell as usize);
+            coupling.extend(pattern.cells.iter().map(|&other| column[other as usize]));
         }
-        totals
+        half.resize(order * order, 0.0);
+        matmul(square(half, order), Accum::Replace, square(coupling, order), w, 1.0, Par::Seq);
+        coupling.copy_from_slice(inverse);
+        matmul(square(coupling, order), Accum::Add, w, square(half, order), 1.0, Par::Seq);
+        self.agreements.tally(&pattern.cells, coupling, pattern.blocks.len() as f64, totals);
     }
 }
 

@@ -84,12 +84,16 @@ fn core(name: &str, drops_stop: bool) -> &str {
     // A lead that was taken off marked all that is left, and not just its first number.
     let is_whole = is_number(text)
         || (text.len() < name.len()
-            && !name.starts_with('{')
+            && !name.contains('{')
             && text.split_whitespace().count() <= LONGEST_VALUE);
     if is_whole { text } else { marked_number(name).unwrap_or(text) }
 }
 
 fn peeled(text: &str, drops_stop: bool) -> Option<&str> {
+    // Label Studio saves a rating as a list of one object.
+    if text.starts_with("[{") && text.ends_with("}]") && text.matches('{').count() == 1 {
+        return peeled(&text[1..text.len() - 1], drops_stop);
+    }
     let in_pair = |(open, close): (&str, &str)| {
         let inner = text.strip_prefix(open)?.strip_suffix(close)?;
         // In accounts, (4) is less than nothing.
@@ -103,9 +107,13 @@ fn peeled(text: &str, drops_stop: bool) -> Option<&str> {
         let text = text.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(text);
         let (lead, rest) = text.split_once([':', '='])?;
         let words = words_of(lead);
-        let is_lead = !words.is_empty() && words.iter().all(|word| LEADS.contains(&word.as_str()));
+        let is_lead = !words.is_empty()
+            && !lead.contains(['[', '{', '(', '<'])
+            && words.iter().all(|word| LEADS.contains(&word.as_str()));
+        // With more members, the first is not all that an object says.
+        let is_alone = !rest.contains("\":");
         // In `**Score:** 4` the marks close after the colon.
-        is_lead.then(|| rest.strip_prefix("**").unwrap_or(rest))
+        (is_lead && is_alone).then(|| rest.strip_prefix("**").unwrap_or(rest))
     };
     let before_stop = || text.strip_suffix('.').filter(|inner| drops_stop && !inner.contains('.'));
     PAIRS.into_iter().find_map(in_pair).or_else(in_tags).or_else(after_lead).or_else(before_stop)
@@ -173,6 +181,7 @@ mod tests {
             r#"{"score": 2, "why": "3 slips"}"#,
         ];
         assert_eq!(read(&reasoned).unwrap(), "7 5 2");
+        assert_eq!(read(&[r#"[{"rating":1}]"#, r#"[{"rating": 2, "id": "x"}]"#]).unwrap(), "1 2");
         assert_eq!(read(&["3/4", "1/2"]).unwrap(), "0.75 0.5");
         assert_eq!(read(&["1 star", "4 stars"]).unwrap(), "1 4");
         assert_eq!(read(&["$0.20", "$3"]).unwrap(), "0.20 3");
