@@ -10,7 +10,7 @@ use serde_json::Value;
 fn panel(write: impl Fn(usize, usize) -> String) -> String {
     let row = |row: usize| {
         let (case, rater) = (row / 3, row % 3);
-        let score = 1 + (case % 5 + usize::from(row % 7 == 0)).min(4);
+        let score = 1 + (case % 5 + usize::from(row.is_multiple_of(7))).min(4);
         format!("q{case},r{rater},\"{}\"\n", write(row, score).replace('"', "\"\""))
     };
     format!("case,rater,score\n{}", String::from_iter((0..90).map(row)))
@@ -343,7 +343,7 @@ fn a_prediction_is_compared_with_a_true_class_of_any_name() {
         format!(
             "{},{},0.{}\n",
             row % 2,
-            if row % 5 == 0 { 1 - row % 2 } else { row % 2 },
+            if row.is_multiple_of(5) { 1 - row % 2 } else { row % 2 },
             6 + row % 3
         )
     };

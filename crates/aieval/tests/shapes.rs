@@ -7,7 +7,7 @@ use common::{assert_refused, attempt, report};
 use serde_json::{Value, json};
 
 fn score(case: usize, rater: usize) -> usize {
-    1 + (case + usize::from((case + rater) % 4 == 0)) % 5
+    1 + (case + usize::from((case + rater).is_multiple_of(4))) % 5
 }
 
 fn long() -> String {
@@ -53,7 +53,7 @@ fn a_matrix_with_a_column_for_each_case_needs_no_names_of_raters() {
 fn by_metric(value: &str) -> String {
     let row = |row: usize| {
         let (case, model) = (row / 4, row / 2 % 2);
-        let metric = if row % 2 == 0 {
+        let metric = if row.is_multiple_of(2) {
             format!("accuracy,{}", case % 3 / 2)
         } else {
             format!("latency,{}", 100 + case + 50 * model)

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use ai_io::FileInfo;
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Role;
@@ -37,6 +38,13 @@ pub struct Dropped {
 }
 
 impl Input {
+    /// Each once, though a workbook has an entry for each sheet that was read.
+    pub(crate) fn file_names(&self) -> Vec<&str> {
+        Vec::from_iter(IndexSet::<&str>::from_iter(
+            self.files.iter().map(|file| file.name.as_str()),
+        ))
+    }
+
     /// The name of each log that is only part of its eval, with the reason.
     pub(crate) fn incomplete(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().filter_map(|file| Some((&*file.name, file.incomplete.as_deref()?)))

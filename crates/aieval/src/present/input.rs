@@ -87,17 +87,13 @@ fn first_few(mut lines: Vec<String>) -> Vec<String> {
 
 /// The file or two, or the folder that holds more.
 pub(super) fn name(input: &Input) -> String {
-    let [first, _, _, ..] = &input.files[..] else {
-        return listed(input.files.iter().map(|file| &file.name));
-    };
+    let names = input.file_names();
+    let [first, _, _, ..] = names[..] else { return listed(names) };
     let holds_all = |folder: &&Path| {
         !folder.as_os_str().is_empty()
-            && input.files.iter().all(|file| Path::new(&file.name).starts_with(folder))
+            && names.iter().all(|name| Path::new(name).starts_with(folder))
     };
-    let folder = Path::new(&first.name)
-        .ancestors()
-        .skip(1)
-        .find(holds_all)
-        .map(|folder| format!(" in {}", folder.display()));
-    counted(input.files.len(), "file") + &folder.unwrap_or_default()
+    let folder = Path::new(first).ancestors().skip(1).find(holds_all);
+    let within = folder.map(|folder| format!(" in {}", folder.display()));
+    counted(names.len(), "file") + &within.unwrap_or_default()
 }

@@ -18,7 +18,7 @@ impl Assess for Description {
         let summary = format!(
             "Read {} from {} ({}). The columns support {}.",
             counted(input.rows_read, "row"),
-            counted(input.files.len(), "file"),
+            counted(input.file_names().len(), "file"),
             listed(&formats),
             if supported.is_empty() { "no analysis as it stands" } else { &supported }
         );

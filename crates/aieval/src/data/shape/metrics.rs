@@ -66,7 +66,10 @@ pub(super) fn as_columns(
     spec.roles
         .insert(Role::Score, chosen.into_iter().map(|level| headers[level].clone()).collect());
     let metric = quoted(columns.header(metric));
-    ledger.note(format!("Each value of {metric} was read as a score of its own, with the rows of one cell as one row."));
+    ledger.note(format!(
+        "Each value of {metric} was read as a score of its own, with the rows of one cell as one \
+         row."
+    ));
     let added = headers.iter().map(String::as_str).zip(scores.into_iter().map(Labels::from_iter));
     Ok(Some(table.regrouped(&rows, added.collect())))
 }

@@ -96,7 +96,10 @@ fn scores_under_a_synonym(columns: &Columns, spec: &Spec) -> Result<Vec<usize>, 
     }
     let loaded =
         columns.table.load(&Vec::from_iter(suspects.iter().copied().map(Want::Numbers)))?;
-    let has_fractions = |loaded: &Column| matches!(loaded, Column::Numbers(numbers) if numbers.iter().any(|number| number.fract().abs() > 0.0));
+    let has_fractions = |loaded: &Column| match loaded {
+        Column::Numbers(numbers) => numbers.iter().any(|number| number.fract().abs() > 0.0),
+        Column::Labels(_) => false,
+    };
     Ok(suspects
         .into_iter()
         .zip(&loaded)
