@@ -6,6 +6,7 @@ use std::path::Path;
 
 use ai_io::{Column, Error, Input, Reader, Table, Want};
 
+/// `xtask/scripts/arrow_types.py` writes these.
 const ARROW: &[u8] = include_bytes!("files/types.arrow");
 const PARQUET: &[u8] = include_bytes!("files/types.parquet");
 

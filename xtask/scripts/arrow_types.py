@@ -1,4 +1,7 @@
-"""Writes types.arrow and types.parquet: three rows of every type, the last of them null."""
+"""Writes ai-io's types.arrow and types.parquet: three rows of every type, the last of them null.
+
+Run it in crates/ai-io/tests/files, with pyarrow installed.
+"""
 
 import datetime
 import decimal
