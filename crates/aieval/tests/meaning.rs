@@ -327,6 +327,8 @@ fn the_pay_of_a_crowds_batch_is_no_score() {
 #[test]
 fn one_label_of_several_can_count_as_yes_unless_another_is_its_misspelling() {
     let labels = |all: [&'static str; 4]| models("score", move |case, _| all[case % 4].into());
+    let winners = labels(["model_a", "model_b", "tie", "tie"]);
+    assert_eq!(mean_of_new(&winners, &[("positive", "model_a")]), 0.25);
     let positive = [("positive", "complied")];
     assert_eq!(mean_of_new(&labels(["complied", "hedged", "refused", "refused"]), &positive), 0.25);
     assert_refused(
@@ -412,4 +414,15 @@ fn a_last_row_of_sums_and_a_consensus_are_refused_under_any_name() {
     );
     let long = models("score", |case, _| (case % 2).to_string()) + "Total correct,old,20\n";
     assert_refused(Command::Compare, &long, &[], &["line 82", "no case"]);
+}
+
+#[test]
+fn a_rating_that_is_called_confidence_stops_no_audit_unless_it_is_named() {
+    let table = models("score,confidence", |case, model| {
+        format!("{},{}", (case + model) % 3 / 2, 1 + case % 5)
+    });
+    let skipped = attempt(Command::Audit, &table, &[]).unwrap().skipped;
+    assert!(skipped.iter().any(|skipped| skipped.analysis == Command::Calibration
+        && skipped.reason.contains("from 0 to 1")));
+    assert_refused(Command::Audit, &table, &[("confidence", "confidence")], &["from 0 to 1"]);
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
 use ai_io::Table;
-use ai_report::format::listed;
+use ai_report::format::{counted, listed};
 
 use crate::error::{nearest, quoted, sample_of};
 use crate::{Error, Role, Spec};
@@ -142,13 +142,17 @@ impl<'a> Columns<'a> {
     }
 
     fn inventory(&self) -> String {
+        let title = match self.table.files().map(|file| file.title_rows).max() {
+            Some(lines @ 1..) => format!(", under {} taken for a title", counted(lines, "line")),
+            _ => String::new(),
+        };
         match self.table.names() {
             [] => "it has no columns".into(),
             [only] => format!(
                 "its only column is {}, so check that commas, semicolons or tabs separate them",
                 quoted(only)
             ),
-            names => format!("its columns are {}", sample_of(names.iter())),
+            names => format!("its columns are {}{title}", sample_of(names.iter())),
         }
     }
 

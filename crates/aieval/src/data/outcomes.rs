@@ -21,6 +21,18 @@ const SHORTEST_TO_MISSPELL: usize = 3;
 /// Longer text is an explanation, in which the verdict was never picked out.
 const LONGEST_LABEL: usize = 60;
 
+/// Labels such as `model_a` and `model_b` differ in a last letter or digit that stands apart.
+fn is_misspelt(label: &str, other: &str) -> bool {
+    let stem = |name: &str| name.char_indices().next_back().map_or(0, |(at, _)| at);
+    let (start, last) = label.split_at(stem(label));
+    let is_an_index = last.starts_with(|last: char| last.is_ascii_digit())
+        || !start.ends_with(char::is_alphabetic);
+    let is_a_sibling = is_an_index && start == &other[..stem(other)];
+    label.len() >= SHORTEST_TO_MISSPELL
+        && strsim::damerau_levenshtein(label, other) <= 1
+        && !is_a_sibling
+}
+
 fn as_labels(values: &Column) -> Labels {
     match values {
         Column::Labels(labels) => labels.merge_lookalikes(),
@@ -70,10 +82,7 @@ impl<'a> Scored<'a> {
         let others: Vec<&str> = labels.names().filter(|name| code(name) == 0.0).collect();
         let is_doubtful = |other: &&str| {
             let other = other.to_lowercase();
-            let is_a_slip = |label: &String| {
-                strsim::damerau_levenshtein(&label.to_lowercase(), &other) <= 1
-                    && label.len() >= SHORTEST_TO_MISSPELL
-            };
+            let is_a_slip = |label: &String| is_misspelt(&label.to_lowercase(), &other);
             other.parse::<f64>().is_ok()
                 || other.len() > LONGEST_LABEL
                 || positive.iter().any(is_a_slip)

@@ -1,5 +1,5 @@
-use crate::data::{Columns, Frame, Identity, Key, Ledger};
-use crate::{Command, Error, Role, Spec};
+use crate::data::{Columns, Frame, Identity, Key, Ledger, Scored};
+use crate::{Command, Error, ErrorKind, Role, Spec};
 
 /// What every analysis of one command has to go on.
 pub(crate) struct Context<'a> {
@@ -36,6 +36,15 @@ impl<'a> Context<'a> {
     /// The identifying key with a role.
     pub fn key(&self, role: Role) -> Result<&Key, Error> {
         self.identity.with_role(role).ok_or_else(|| self.columns.missing(&[role]))
+    }
+
+    /// A column that only happens to be called `confidence`, such as a rating from 1 to 5, must not
+    /// stop an audit.
+    pub fn probabilities<'b>(&self, stated: &'b Scored) -> Result<&'b [f64], Error> {
+        let is_unasked = self.in_audit() && !self.spec.roles.contains_key(&Role::Confidence);
+        stated
+            .probabilities()
+            .map_err(|error| if is_unasked { error.of_kind(ErrorKind::Unsupported) } else { error })
     }
 
     /// Fails unless a key has several values.

@@ -27,6 +27,9 @@ pub(super) fn present(outcome: &Outcome) -> Section {
             roles.push(columns(name.to_owned(), &own));
         }
     }
+    if roles.is_empty() {
+        roles.push("none".into());
+    }
     Section::new("Input")
         .paragraph(format!("{used} Roles: {}.", roles.join("; ")))
         .bullets("Set aside", set_aside(input))

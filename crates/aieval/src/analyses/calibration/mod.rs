@@ -97,7 +97,7 @@ impl Method for Columns {
             None => Scored::read_outcome(frame, self.outcome, spec)?,
         };
         let read = identity.complete_rows(vec![outcome, stated], 2, spec.duplicates, cx.ledger)?;
-        let (confidence, frame) = (read[1].probabilities()?, &read[0].frame);
+        let (confidence, frame) = (cx.probabilities(&read[1])?, &read[0].frame);
         let outcome = read[0].booleans("name the label that counts as right with --positive")?;
         let cluster = identity.sampled_units(frame);
         let predictions = Predictions::new(&outcome, confidence)

@@ -108,7 +108,7 @@ impl Method for Columns {
                                group's calibration, run `calibration` with --by.";
                 caveats.push(Caveat::new("no_group_calibration", message));
             } else {
-                data = data.confidence(stated.probabilities()?, spec.outcomes.binning);
+                data = data.confidence(cx.probabilities(stated)?, spec.outcomes.binning);
             }
         }
         let mut fairness = ai_dif::fairness(&data, &spec.inference).map_err(explain)?;

@@ -181,9 +181,10 @@ struct Rewriting {
 }
 
 impl Rewriting {
-    /// With a note that shows the first label to change.
+    /// With a note that shows the label that loses most.
     fn by_example(labels: &Labels, by_level: Vec<String>) -> Option<Self> {
-        let (old, new) = labels.names().zip(&by_level).find(|(old, new)| old != new)?;
+        let changed = labels.names().zip(&by_level).filter(|(old, new)| old != new);
+        let (old, new) = changed.max_by_key(|(old, new)| old.len().saturating_sub(new.len()))?;
         let note = format!("values such as {} were read as {}", quoted(old), quoted(new));
         Some(Self { by_level, note })
     }

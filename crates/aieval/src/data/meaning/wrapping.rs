@@ -151,7 +151,15 @@ fn leading_verdicts(cores: &[&str]) -> Option<Vec<String>> {
             None => codes::is_blank(text).then(|| (*text).to_owned()),
         }
     };
-    cores.iter().map(verdict).collect::<Option<_>>().filter(|_| cores.len() > MOST_SHADES)
+    // No shade of a verdict runs to a second line, or follows a `True`.
+    let has_a_reason = |text: &&str| {
+        let words = words_of(text);
+        text.contains('\n')
+            || words.len() > 2 * LONGEST_VALUE
+            || (words.len() > 1 && ["true", "false"].contains(&words[0].as_str()))
+    };
+    let are_reasons = cores.len() > MOST_SHADES || cores.iter().any(has_a_reason);
+    cores.iter().map(verdict).collect::<Option<_>>().filter(|_| are_reasons)
 }
 
 #[cfg(test)]
@@ -225,6 +233,13 @@ mod tests {
         ] {
             assert_eq!(read(&["1 - Poor", "5 - Good", stray]).unwrap(), format!("1 5 {stray}"));
         }
+    }
+
+    #[test]
+    fn a_verdict_is_parted_from_its_reason_but_not_from_its_shade() {
+        let reasoned = ["True\n\n# Reason: it compiles", "false", "False: it does not"];
+        assert_eq!(leading_verdicts(&reasoned).unwrap(), ["true", "false", "false"]);
+        assert_eq!(leading_verdicts(&["Yes, to a great extent", "Yes, a little", "No"]), None);
     }
 
     #[test]

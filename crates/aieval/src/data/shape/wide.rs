@@ -253,8 +253,12 @@ fn odd_one_out(read: &[Read]) -> Option<(usize, Content)> {
         content => content,
     };
     let contents: Vec<Content> = read.iter().map(content).collect();
-    let usual = [Content::Numbers, Content::Words, Content::Either]
+    let count = |kind: &Content| contents.iter().filter(|content| *content == kind).count();
+    // Of equally many, the last is taken.
+    let kinds = [Content::Either, Content::Words, Content::Numbers];
+    let usual = kinds
         .into_iter()
-        .find(|kind| contents.contains(kind))?;
+        .filter(|kind| count(kind) > 0)
+        .max_by_key(|kind| (*kind != Content::Either, count(kind)))?;
     contents.into_iter().enumerate().find(|&(_, kind)| kind != usual && kind != Content::Either)
 }
