@@ -56,7 +56,7 @@ impl Table {
                     ..rows.partition_point(|&row| row < end) as u32,
             );
             let source = Regrouped {
-                file: Self { parts: vec![part.clone()], ..self.without_rows() },
+                file: Self { parts: vec![part.clone()], notes: Vec::new(), ..self.clone() },
                 rows: own.iter().map(|&row| rows[row as usize] - start).collect(),
                 names: names.clone(),
                 added: added.iter().map(|(column, cells)| (*column, cells.take(&own))).collect(),
@@ -69,10 +69,6 @@ impl Table {
             start = end;
         }
         Self { names, parts, ..self.clone() }
-    }
-
-    fn without_rows(&self) -> Self {
-        Self { parts: Vec::new(), notes: Vec::new(), ..self.clone() }
     }
 }
 

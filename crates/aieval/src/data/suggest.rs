@@ -1,6 +1,6 @@
 //! The column that most likely has a role which no header names.
 
-use super::meaning::words_of;
+use super::meaning::{has_any, words_of};
 use crate::Role;
 
 /// A header with one of these is about another column.
@@ -66,9 +66,7 @@ pub(super) fn likeliest<'a>(roles: &[Role], headers: &[&'a str]) -> Option<(Role
             };
             words_of(header).iter().filter_map(place).min()
         };
-        let headers = headers
-            .iter()
-            .filter(|header| !words_of(header).iter().any(|word| ASIDES.contains(&word.as_str())));
+        let headers = headers.iter().filter(|header| !has_any(header, &ASIDES));
         let ranked: Vec<_> =
             headers.filter_map(|&header| Some((rank(header)?, header.len(), header))).collect();
         let &(best, _, header) = ranked.iter().min()?;

@@ -3,6 +3,7 @@
 use ai_io::{Labels, is_missing};
 use ai_report::format::counted;
 
+use super::scales::{FEWEST_SCORES, FIVE_POINTS, PERCENT, TEN_POINTS};
 use super::words::{has_any, is_an_amount};
 use super::{Meaning, Rewriting, Values, numbered, relabelled, verdicts};
 use crate::Error;
@@ -30,10 +31,6 @@ const USUAL_BLANKS: [&str; 14] = [
 const HIGH_CODES: [f64; 10] = [9.0, 77.0, 88.0, 97.0, 98.0, 99.0, 888.0, 999.0, 9999.0, 99999.0];
 const LOW_CODES: [f64; 11] =
     [-1.0, -2.0, -7.0, -8.0, -9.0, -88.0, -98.0, -99.0, -100.0, -999.0, -9999.0];
-/// The tops of short rating scales, and of a percentage.
-const FIVE_POINTS: f64 = 5.0;
-const TEN_POINTS: f64 = 10.0;
-const PERCENT: f64 = 100.0;
 /// Below this top, -1 can be a step of a scale that is nearly centred on zero.
 const LOWEST_TOP: f64 = 4.0;
 /// The headers of what can well be negative.
@@ -51,8 +48,6 @@ const SIGNED: [&str; 10] = [
 ];
 /// The bottom of a scale of agreement that is centred on zero.
 const LOWEST_STEP: f64 = -3.0;
-/// Fewer scores than this say too little about where their scale ends.
-const FEWEST_SCORES: usize = 10;
 
 pub(super) fn is_blank(name: &str) -> bool {
     is_missing(name) || USUAL_BLANKS.contains(&&*name.to_lowercase())

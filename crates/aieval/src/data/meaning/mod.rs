@@ -18,7 +18,7 @@ use ai_io::{Column, Labels};
 pub(crate) use self::codes::is_usual_code;
 pub(crate) use self::sets::list_items;
 pub(crate) use self::summaries::names_a_summary;
-pub(crate) use self::words::words_of;
+pub(crate) use self::words::{has_any, words_of};
 use super::{Columns, Frame, Identity, Key, Ledger};
 use crate::error::quoted;
 use crate::spec::split_names;
@@ -95,14 +95,7 @@ impl Meaning<'_> {
         };
         if self.applies(AsIs::Wrapping) {
             sets::refuse_lists_of_codes(self, values, &labels)?;
-            for rule in [
-                wrapping::unwrapped,
-                codes::blank_usual,
-                verdicts::in_one_spelling,
-                sets::in_one_order,
-            ] {
-                labels = self.unless_settled(rule, values, labels);
-            }
+            labels = self.apply_text_rules(values, labels);
             // A code may have been wrapped too.
             labels = codes::blank_named(self, values, labels);
         }
@@ -113,21 +106,33 @@ impl Meaning<'_> {
         Ok(Some(Column::Labels(labels)))
     }
 
-    /// Applies a rule for text, unless the column is numbers already or the rule would take away a
-    /// label that an option names.
-    fn unless_settled(&self, rule: Rule, values: Values, labels: Labels) -> Labels {
+    /// Applies each rule in turn, until the column reads as numbers.
+    fn apply_text_rules(&self, values: Values, mut labels: Labels) -> Labels {
         if self.as_numbers(&labels).is_some() {
             return labels;
         }
-        let Some(Rewriting { by_level, note }) = rule(self, &labels) else { return labels };
-        let listed = self.listed(&labels);
+        for rule in TEXT_RULES {
+            if let Some(rewritten) = self.rewritten(rule, values, &labels) {
+                labels = rewritten;
+                if self.as_numbers(&labels).is_some() {
+                    break;
+                }
+            }
+        }
+        labels
+    }
+
+    /// `None` if the rule changes nothing, or would take away a label that an option names.
+    fn rewritten(&self, rule: Rule, values: Values, labels: &Labels) -> Option<Labels> {
+        let Rewriting { by_level, note } = rule(self, labels)?;
+        let listed = self.listed(labels);
         let loses_a_name =
             |(old, new): (&str, &String)| old != new && listed.contains(&old.to_lowercase());
         if labels.names().zip(&by_level).any(loses_a_name) {
-            return labels;
+            return None;
         }
         self.ledger.note(format!("In {}, {note}.", values.header()));
-        relabelled(&labels, by_level)
+        Some(relabelled(labels, by_level))
     }
 
     fn examine_scores(&self, values: Values) -> Result<(), Error> {
@@ -173,6 +178,9 @@ impl Meaning<'_> {
 
 /// Reads a column of text anew, or gives `None` if it has nothing to change.
 type Rule = fn(&Meaning, &Labels) -> Option<Rewriting>;
+
+const TEXT_RULES: [Rule; 4] =
+    [wrapping::unwrapped, codes::blank_usual, verdicts::in_one_spelling, sets::in_one_order];
 
 struct Rewriting {
     by_level: Vec<String>,

@@ -5,13 +5,14 @@ use super::{Meaning, Values};
 use crate::data::Key;
 use crate::{Error, Role};
 
-/// A side with fewer scores may just not have used the whole scale.
-const FEWEST_SCORES: usize = 10;
+/// Fewer scores than this say too little about where their scale ends.
+pub(super) const FEWEST_SCORES: usize = 10;
 /// In a larger crowd, some raters keep to one end of the scale.
 const LARGEST_PANEL: usize = 12;
-const FIVE_POINTS: f64 = 5.0;
-const TEN_POINTS: f64 = 10.0;
-const PERCENT: f64 = 100.0;
+/// The tops of short rating scales, and of a percentage.
+pub(super) const FIVE_POINTS: f64 = 5.0;
+pub(super) const TEN_POINTS: f64 = 10.0;
+pub(super) const PERCENT: f64 = 100.0;
 /// A score this many times the top of a scale is clearly not on it.
 const CLEARLY_ABOVE: f64 = 1.2;
 

@@ -47,7 +47,7 @@ pub(crate) fn words_of(name: &str) -> Vec<String> {
     words
 }
 
-pub(super) fn has_any(name: &str, wanted: &[&str]) -> bool {
+pub(crate) fn has_any(name: &str, wanted: &[&str]) -> bool {
     words_of(name).iter().any(|word| wanted.contains(&word.as_str()))
 }
 

@@ -57,10 +57,13 @@ pub(crate) fn prepare<'a>(
 
 /// The roles as far as they are known before any metrics become columns, which `--score` may name.
 fn columns_so_far<'a>(table: &'a Table, spec: &Spec) -> Result<Columns<'a>, Error> {
-    let mut spec = spec.clone();
-    if let Some(scores) = spec.roles.get_mut(&Role::Score) {
-        scores.retain(|name| table.names().iter().any(|header| header.eq_ignore_ascii_case(name)));
+    let is_a_header =
+        |name: &String| table.names().iter().any(|header| header.eq_ignore_ascii_case(name));
+    if spec.roles.get(&Role::Score).is_none_or(|scores| scores.iter().all(is_a_header)) {
+        return Columns::new(table, spec);
     }
+    let mut spec = spec.clone();
+    spec.roles.entry(Role::Score).or_default().retain(is_a_header);
     Columns::new(table, &spec)
 }
 
